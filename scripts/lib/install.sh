@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Gets programs into a cache that all clones share. Nothing is installed system-wide.
+
+# Root's cache is outside its home, since PostgreSQL then runs as another user.
+if is_root; then
+  cache=${SERVICES_CACHE:-/var/cache/embargo}
+else
+  cache=${SERVICES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/embargo}
+fi
+
+conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
+
+default_source() {
+  if conda_tool >/dev/null; then
+    echo conda
+  elif has apt-get; then
+    echo debian
+  else
+    die "install micromamba (https://mamba.readthedocs.io) and run this again, or use: docker compose up"
+  fi
+}
+
+# cached NAME INSTALLER PACKAGE...: prints the folder NAME of the cache, filled on first use.
+cached() (
+  local prefix=$cache/$1 installer=$2
+  shift 2
+  if [[ ! -e $prefix/.complete ]]; then
+    umask 022
+    mkdir -p "$cache" || exit
+    exec 9>"$prefix.lock"
+    if has flock; then flock 9; fi
+    if [[ ! -e $prefix/.complete ]]; then
+      say "Fetching $* into $prefix"
+      rm -rf "$prefix"
+      if ! "$installer" "$prefix" "$@" >"$prefix.log" 2>&1; then
+        tail -n 15 "$prefix.log" >&2
+        die "could not fetch $*; the log is $prefix.log"
+      fi
+      touch "$prefix/.complete"
+    fi
+  fi
+  echo "$prefix"
+)
+
+install_from_conda() {
+  local prefix=$1
+  shift
+  "$(conda_tool)" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$@"
+}
+
+# Unpacks the packages and whatever they need that the machine lacks. Installing them would take
+# root, and would start system-wide servers on the usual ports.
+install_from_debian() (
+  local prefix=$1 needed missing package
+  shift
+  mkdir -p "$prefix/apt/lists/partial" && cd "$prefix/apt" || exit
+  local private=(-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+  apt-get "${private[@]}" update || exit
+  # A server finds its parts relative to itself, so they are fetched even if the machine has them.
+  needed=$(apt-cache "${private[@]}" depends --recurse --important "$@" |
+    grep -E '^(erlang-[a-z0-9-]+|postgresql(-client)?-[0-9]+)$' | grep -v hipe)
+  # shellcheck disable=SC2086 # one package per word
+  missing=$(apt-get "${private[@]}" install --simulate --no-install-recommends "$@" |
+    awk '$1 == "Inst" { print $2 }') &&
+    apt-get "${private[@]}" download "$@" $needed $missing || exit
+  for package in *.deb; do
+    dpkg-deb --extract "$package" "$prefix" || exit
+  done
+  rm -rf "$prefix/apt"
+)
+
+# use_servers SOURCE: puts the programs of PostgreSQL, Erlang and RabbitMQ first on the PATH, and
+# names PostgreSQL's folder in postgres_bin.
+use_servers() {
+  local prefix
+  case $1 in
+    conda)
+      prefix=$(cached postgresql-18-rabbitmq-4.2.5 install_from_conda postgresql=18 rabbitmq-server=4.2.5)
+      postgres_bin=$prefix/bin
+      PATH=$prefix/lib/rabbitmq/sbin:$prefix/bin:$PATH
+      ;;
+    debian)
+      prefix=$(cached debian-servers install_from_debian postgresql rabbitmq-server)
+      postgres_bin=$(echo "$prefix"/usr/lib/postgresql/*/bin)
+      PATH=$(echo "$prefix"/usr/lib/rabbitmq/lib/*/sbin):$(echo "$prefix"/usr/lib/erlang/erts-*/bin):$PATH
+      PATH=$postgres_bin:$prefix/usr/lib/erlang/bin:$PATH
+      export ERL_ROOTDIR=$prefix/usr/lib/erlang
+      LD_LIBRARY_PATH=$(echo "$prefix"/usr/lib/*-linux-gnu*)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+      export LD_LIBRARY_PATH
+      ;;
+    *) die "SERVICES_SOURCE is '$1'; it must be conda or debian" ;;
+  esac
+}
+
+# Prints the path of the library that gives a process a wrong clock.
+faketime_library() {
+  local prefix
+  if has apt-get; then
+    prefix=$(cached debian-faketime install_from_debian libfaketime) || return
+  else
+    prefix=$(cached faketime install_from_conda libfaketime) || return
+  fi
+  find "$prefix" -name 'libfaketimeMT.so.1'
+}
