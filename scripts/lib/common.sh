@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Messages, waiting, processes and ports, for every script.
+# Messages, waiting, processes, ports and the build, for every script.
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -83,3 +83,11 @@ await_server() {
     sleep 0.2
   done
 }
+
+require_build_tools() {
+  has java && has mvn || die "install a JDK (17 or later) and Maven, then run this again"
+}
+
+jar=target/quarkus-app/quarkus-run.jar
+
+jar_is_current() { [[ -e $jar && -z $(find pom.xml src/main -newer "$jar") ]]; }

@@ -69,6 +69,12 @@ install_from_debian() (
   rm -rf "$prefix/apt"
 )
 
+# Debian's launcher for Erlang names its own folder outright.
+install_debian_servers() {
+  install_from_debian "$@" &&
+    sed -i "s|ROOTDIR=/usr/lib/erlang|ROOTDIR='$1/usr/lib/erlang'|" "$1"/usr/lib/erlang/{,erts-*/}bin/erl
+}
+
 # use_servers SOURCE: puts the programs of PostgreSQL, Erlang and RabbitMQ first on the PATH, and
 # names PostgreSQL's folder in postgres_bin.
 use_servers() {
@@ -77,14 +83,13 @@ use_servers() {
     conda)
       prefix=$(cached postgresql-18-rabbitmq-4.2.5 install_from_conda postgresql=18 rabbitmq-server=4.2.5)
       postgres_bin=$prefix/bin
-      PATH=$prefix/lib/rabbitmq/sbin:$prefix/bin:$PATH
+      PATH=$prefix/lib/rabbitmq/sbin:$prefix/lib/erlang/bin:$prefix/bin:$PATH
       ;;
     debian)
-      prefix=$(cached debian-servers install_from_debian postgresql rabbitmq-server)
+      prefix=$(cached debian-servers install_debian_servers postgresql rabbitmq-server)
       postgres_bin=$(echo "$prefix"/usr/lib/postgresql/*/bin)
       PATH=$(echo "$prefix"/usr/lib/rabbitmq/lib/*/sbin):$(echo "$prefix"/usr/lib/erlang/erts-*/bin):$PATH
       PATH=$postgres_bin:$prefix/usr/lib/erlang/bin:$PATH
-      export ERL_ROOTDIR=$prefix/usr/lib/erlang
       LD_LIBRARY_PATH=$(echo "$prefix"/usr/lib/*-linux-gnu*)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
       export LD_LIBRARY_PATH
       ;;
