@@ -1,0 +1,57 @@
+# Embargo for a try-out: no login and fixed passwords, so every port is on loopback only.
+name: embargo
+
+services:
+  embargo:
+    build:
+      context: .
+      dockerfile: src/main/docker/Dockerfile
+    environment:
+      EMBARGO_AUTH: none
+      EMBARGO_DEMO_QUEUE: "true"
+      QUARKUS_DATASOURCE_JDBC_URL: jdbc:postgresql://postgres:5432/embargo
+      QUARKUS_DATASOURCE_USERNAME: embargo
+      QUARKUS_DATASOURCE_PASSWORD: embargo
+      RABBITMQ_HOST: rabbitmq
+      RABBITMQ_PORT: "5672"
+      RABBITMQ_USERNAME: embargo
+      RABBITMQ_PASSWORD: embargo
+    ports:
+      - 127.0.0.1:8080:8080
+    restart: unless-stopped
+    depends_on:
+      postgres:
+        condition: service_healthy
+      rabbitmq:
+        condition: service_started
+
+  postgres:
+    image: postgres:18
+    environment:
+      POSTGRES_DB: embargo
+      POSTGRES_USER: embargo
+      POSTGRES_PASSWORD: embargo
+    volumes:
+      - postgres:/var/lib/postgresql
+    healthcheck:
+      # Over TCP, since the server that runs during the first set-up answers on the socket alone.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=embargo]
+      interval: 2s
+      retries: 60
+
+  rabbitmq:
+    image: rabbitmq:4.2-management
+    # The broker files its data under its host name.
+    hostname: rabbitmq
+    environment:
+      RABBITMQ_DEFAULT_USER: embargo
+      RABBITMQ_DEFAULT_PASS: embargo
+    ports:
+      - 127.0.0.1:5672:5672
+      - 127.0.0.1:15672:15672
+    volumes:
+      - rabbitmq:/var/lib/rabbitmq
+
+volumes:
+  postgres:
+  rabbitmq:
