@@ -1,0 +1,27 @@
+package dev.embargo.bench.scenario;
+
+import java.util.Locale;
+
+/** What can be measured. bench/README.md describes each. */
+public enum Scenario {
+  BURST,
+  STEADY,
+  REST,
+  LOOKUPS,
+  STARTUP,
+  IDLE,
+  KEYED,
+  BULK,
+  SHAPES,
+  FAIRNESS,
+  EXPIRY,
+  SOURCE,
+  OUTBOX,
+  RETENTION,
+  SNAPSHOT;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
