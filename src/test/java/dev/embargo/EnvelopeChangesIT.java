@@ -24,7 +24,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class EnvelopeChangesIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(service -> service.env("EMBARGO_ALLOWED_EXCHANGES", "*"));
+      Sandbox.withService(
+          service ->
+              service
+                  .env("EMBARGO_ALLOWED_EXCHANGES", "*")
+                  .env("EMBARGO_ALLOW_DEFAULT_EXCHANGE", "true"));
 
   @Test
   void propertiesAndTypedHeadersAreAsTheyCame() {
