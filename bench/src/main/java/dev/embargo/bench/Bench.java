@@ -104,7 +104,7 @@ public final class Bench implements Callable<Integer> {
     applyDefaults();
     Files.createDirectories(out);
     Effort effort = smoke ? new Effort(1, 0.002, false) : new Effort(repeats, scale, true);
-    Results results = new Results();
+    Results results = new Results(System.out::println);
     String conditions = conditions(effort);
     results.say(conditions);
     Plan plan =

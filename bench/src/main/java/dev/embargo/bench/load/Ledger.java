@@ -28,7 +28,7 @@ public final class Ledger {
       doubled++;
     } else {
       arrivedAt[index] = micros;
-      lastAt = micros;
+      lastAt = Math.max(lastAt, micros);
       arrived++;
       if (micros < load.dueAt(index) * 1_000) {
         early++;

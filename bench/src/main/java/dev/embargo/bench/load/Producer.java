@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 
 /** Publishes loads to an intake exchange, as cheaply as it can: it shares the measured cores. */
 public final class Producer implements AutoCloseable {
-  private static final int GROUP_MESSAGES = 500;
+  private static final int GROUP_MESSAGES = 250;
   private static final int GROUP_BYTES = 4 << 20;
   private static final int GROUPS_IN_FLIGHT = 4;
 

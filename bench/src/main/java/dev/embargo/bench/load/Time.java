@@ -34,7 +34,8 @@ public final class Time {
   /** Waits for a count to reach a goal, however slowly, but fails when it stands still. */
   public static void awaitCount(String what, long goal, Callable<Long> count) throws Exception {
     long last = Long.MIN_VALUE;
-    long movedAt = millis();
+    long began = millis();
+    long movedAt = began;
     for (long now = count.call(); now < goal; now = count.call()) {
       if (now != last) {
         last = now;
@@ -42,7 +43,8 @@ public final class Time {
       } else if (millis() - movedAt > PATIENCE.toMillis()) {
         throw new IllegalStateException("Stuck at %,d of %,d %s".formatted(now, goal, what));
       }
-      Thread.sleep(POLL_MILLIS);
+      // Asking costs CPU that is being measured, and a hundredth of the wait is exact enough.
+      Thread.sleep(Math.max(POLL_MILLIS, Math.min((millis() - began) / 100, 500)));
     }
   }
 }

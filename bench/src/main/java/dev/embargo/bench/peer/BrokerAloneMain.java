@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * is a load, and is answered once the load is ready to go.
  */
 public final class BrokerAloneMain {
-  private static final int WINDOW = Integer.getInteger("window", 2_000);
+  private static final int WINDOW = Integer.getInteger("window", 150);
 
   private BrokerAloneMain() {}
 

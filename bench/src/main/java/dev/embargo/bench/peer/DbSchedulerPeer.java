@@ -28,19 +28,28 @@ final class DbSchedulerPeer implements Peer {
       create index on scheduled_tasks (execution_time)
       """;
 
+  // Once the table has been analyzed while empty, the claim gets a plan that is quadratic in the
+  // size of a burst. Rows that never fall due prevent that.
+  private static final String BALLAST =
+      """
+      insert into scheduled_tasks (task_name, task_instance, execution_time, picked, version)
+      select 'release', gen_random_uuid(), now() + interval '1 year', false, 1
+      from generate_series(1, 10000)
+      """;
+
   private final OneTimeTask<byte[]> task;
   private final Scheduler scheduler;
 
   DbSchedulerPeer(DataSource pool, Consumer<byte[]> release) throws SQLException {
-    Servers.execute(Servers.DATABASE, SCHEMA);
+    Servers.execute(Servers.DATABASE, SCHEMA, BALLAST, "analyze");
     task =
         Tasks.oneTime("release", byte[].class)
             .execute((job, context) -> release.accept(job.getData()));
     scheduler =
         Scheduler.create(pool, task)
             .serializer(new AsIs())
-            .threads(Integer.getInteger("threads", 50))
-            .pollingInterval(Duration.ofMillis(Integer.getInteger("poll", 10)))
+            .threads(Integer.getInteger("threads", 100))
+            .pollingInterval(Duration.ofMillis(Integer.getInteger("poll", 3)))
             .pollUsingLockAndFetch(Integer.getInteger("lower", 4), Integer.getInteger("upper", 20))
             .build();
     scheduler.start();

@@ -73,8 +73,8 @@ public final class PeerMain {
     pool.setJdbcUrl(Servers.jdbcUrl(Servers.DATABASE));
     pool.setUsername(Servers.username());
     pool.setPassword(Servers.password());
-    pool.setMaximumPoolSize(Integer.getInteger("connections", 20));
-    pool.addDataSourceProperty("reWriteBatchedInserts", System.getProperty("rewrite", "true"));
+    pool.setMaximumPoolSize(Integer.getInteger("connections", 50));
+    pool.addDataSourceProperty("reWriteBatchedInserts", "true");
     // A job table swings between empty and full, and a plan made while it was empty scans it.
     pool.setConnectionInitSql(
         "set enable_seqscan = off; set enable_bitmapscan = off; set jit = off");

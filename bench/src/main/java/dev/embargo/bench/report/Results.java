@@ -7,12 +7,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.Consumer;
 
 /** Every value measured in a run, and what went wrong. Each is printed as it comes. */
 public final class Results {
   private final Map<Figure, Map<Subject, List<Double>>> values = new LinkedHashMap<>();
   private final List<String> failures = new ArrayList<>();
   private final long began = Time.millis();
+  private final Consumer<String> progress;
+
+  public Results(Consumer<String> progress) {
+    this.progress = progress;
+  }
 
   public void add(Subject subject, Figure figure, double value, String detail) {
     values
@@ -28,9 +34,9 @@ public final class Results {
     cause.printStackTrace(System.out);
   }
 
-  public void say(String progress) {
+  public void say(String line) {
     long seconds = (Time.millis() - began) / 1_000;
-    System.out.printf("%02d:%02d %s%n", seconds / 60, seconds % 60, progress.stripTrailing());
+    progress.accept("%02d:%02d %s".formatted(seconds / 60, seconds % 60, line.stripTrailing()));
   }
 
   public List<String> failures() {

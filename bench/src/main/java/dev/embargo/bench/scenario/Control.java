@@ -155,6 +155,23 @@ record Control(Embargo embargo, Trials trials) {
     }
   }
 
+  /** The messages fail for want of a bound queue, which on the defaults would take a day. */
+  void retry() throws Exception {
+    embargo.restart(Map.of("EMBARGO_RETRY_GIVE_UP_AFTER", "1ms"));
+    Load load =
+        Load.burst(
+            Shape.routed("retried", 1), trials.effort().of(Kind.EMBARGO.burst()), Time.millis());
+    embargo.takeIn(embargo.amqp(), load);
+    Time.awaitCount("failed", load.count(), () -> embargo.count("failed"));
+    try (Receiver receiver = embargo.receiver(load);
+        Http http = embargo.connect()) {
+      timeBulk(Figure.rate("Bulk retry, while they are released"), http, "retry", load, "");
+      receiver.await(load.count());
+      embargo.settle();
+      receiver.verify(load.count());
+    }
+  }
+
   private void timeBulk(Figure figure, Http http, String action, Load load, String more)
       throws IOException {
     Cpu cpu = new Cpu(embargo.pid());

@@ -10,6 +10,7 @@ import static dev.embargo.bench.scenario.Scenario.LOOKUPS;
 import static dev.embargo.bench.scenario.Scenario.OUTBOX;
 import static dev.embargo.bench.scenario.Scenario.REST;
 import static dev.embargo.bench.scenario.Scenario.RETENTION;
+import static dev.embargo.bench.scenario.Scenario.RETRY;
 import static dev.embargo.bench.scenario.Scenario.SHAPES;
 import static dev.embargo.bench.scenario.Scenario.SNAPSHOT;
 import static dev.embargo.bench.scenario.Scenario.SOURCE;
@@ -54,7 +55,18 @@ public record Plan(
       return;
     }
     onEmbargo(
-        "stores", Map::of, this::stores, BURST, STEADY, REST, LOOKUPS, STARTUP, IDLE, KEYED, BULK);
+        "stores",
+        Map::of,
+        this::stores,
+        BURST,
+        STEADY,
+        REST,
+        LOOKUPS,
+        STARTUP,
+        IDLE,
+        KEYED,
+        BULK,
+        RETRY);
     onEmbargo("strain", Map::of, this::strain, SNAPSHOT, SHAPES, FAIRNESS, EXPIRY);
     onEmbargo(
         "source",
@@ -109,6 +121,8 @@ public record Plan(
         run(BULK, control::bulk);
       }
     }
+    // Last, because it leaves the service cold and off its defaults.
+    run(RETRY, control::retry);
   }
 
   private void strain(Embargo embargo, Trials trials) throws Exception {

@@ -12,6 +12,7 @@ public enum Scenario {
   IDLE,
   KEYED,
   BULK,
+  RETRY,
   SHAPES,
   FAIRNESS,
   EXPIRY,

@@ -14,6 +14,7 @@ import dev.embargo.bench.scenario.Bursts.Phase;
 import dev.embargo.bench.system.Contender;
 import dev.embargo.bench.system.Kind;
 import dev.embargo.bench.system.Way;
+import java.util.List;
 import java.util.Locale;
 
 /** The measurements that any system can be put through, on one running system. */
@@ -59,7 +60,14 @@ final class Trials {
   void warmUp(Way way, int messages) throws Exception {
     if (effort.warmUp()) {
       results.say(subject + ": warming up " + way.name());
-      for (int share : system.kind().isSlow() ? new int[] {5} : new int[] {2, 5, 5}) {
+      // In tenths. A peer runs its code per message, and is warm sooner than code per batch is.
+      List<Integer> shares =
+          switch (system.kind()) {
+            case QUARTZ, JOBRUNR -> List.of(5);
+            case DB_SCHEDULER -> List.of(2, 4);
+            default -> List.of(2, 5, 5);
+          };
+      for (int share : shares) {
         bursts.rehearse(way, Shape.PLAIN, effort.of(messages * share / 10));
       }
     }

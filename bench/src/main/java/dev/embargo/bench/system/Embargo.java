@@ -31,7 +31,7 @@ public final class Embargo extends Contender {
   private final Path jar;
   private final Path logs;
   private final Map<String, String> settings;
-  private final Replica replica;
+  private Replica replica;
   private long waiting;
 
   /** The name tells its log from those of the other instances in a run. */
@@ -50,6 +50,14 @@ public final class Embargo extends Contender {
     replica =
         new Replica(
             jar, Jvm.flags("BENCH_JAVA_OPTS"), settings, logs.resolve("embargo-" + name + ".log"));
+  }
+
+  /** Starts it again on the same database, with other settings. */
+  public void restart(Map<String, String> changed) throws Exception {
+    replica.close();
+    replica =
+        new Replica(
+            jar, Jvm.flags("BENCH_JAVA_OPTS"), changed, logs.resolve("embargo-restarted.log"));
   }
 
   public Http connect() throws IOException {
