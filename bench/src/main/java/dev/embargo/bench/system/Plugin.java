@@ -14,11 +14,13 @@ public final class Plugin extends Contender {
   public Plugin(URI address) throws Exception {
     super(Kind.PLUGIN);
     this.address = address;
+    // As a topic exchange it routes nothing on RabbitMQ 4.2.5. One queue is bound at a time.
+    Servers.onBroker(broker(), channel -> channel.exchangeDelete(outbound()));
     Servers.onBroker(
         broker(),
         channel ->
             channel.exchangeDeclare(
-                outbound(), "x-delayed-message", true, false, Map.of("x-delayed-type", "topic")));
+                outbound(), "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout")));
   }
 
   @Override
