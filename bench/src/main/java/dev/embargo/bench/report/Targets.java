@@ -26,7 +26,7 @@ final class Targets {
         targets.againstEmptyStore(subject);
       }
       if (subject.kind() == Kind.EMBARGO) {
-        targets.control(subject);
+        targets.atAnyStore(subject);
       }
     }
     return targets.verdicts;
@@ -57,7 +57,6 @@ final class Targets {
     atLeast(us, Figure.OUTBOX, 1, "our AMQP intake", ours(Figure.INTAKE));
     atMost(us, Figure.PUNCTUAL, 0.01, "the time of the burst", ours(Figure.LONG_BURST));
     atMost(us, Figure.SNAPSHOT_LAST, 2, "the first tenth", ours(Figure.SNAPSHOT_FIRST));
-    atMost(us, Figure.IDLE, 10, "one a second", OptionalDouble.of(1));
   }
 
   private void againstEmptyStore(Subject large) {
@@ -84,7 +83,8 @@ final class Targets {
     }
   }
 
-  private void control(Subject store) {
+  private void atAnyStore(Subject store) {
+    atMost(store, Figure.IDLE, 10, "one a second", OptionalDouble.of(1));
     atLeast(
         store, Figure.BULK_CANCEL, 1, "their intake", results.median(store, Figure.BULK_INTAKE));
     atLeast(store, Figure.KEYED, 0.6, "plain intake", results.median(store, Figure.INTAKE));

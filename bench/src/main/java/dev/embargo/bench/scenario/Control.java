@@ -3,6 +3,7 @@ package dev.embargo.bench.scenario;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.embargo.bench.load.Http;
 import dev.embargo.bench.load.Load;
 import dev.embargo.bench.load.Messages;
@@ -28,13 +29,14 @@ import java.util.stream.IntStream;
 /** What an operator does to waiting messages: one at a time, and in bulk. */
 record Control(Embargo embargo, Trials trials) {
   private static final String MESSAGES = Embargo.API + "/messages";
+  private static final ObjectMapper JSON = new ObjectMapper();
   private static final int PROBES = 2_000;
   private static final int PAGE = 10;
   private static final long MICROS_PER_CALL_KIND = 400_000;
 
   /** Reads each kind over and over, so that the empty store is not timed on cold code. */
   void warmUpLookups() throws Exception {
-    for (int round = 0; trials.effort().warmUp() && round < 2; round++) {
+    for (int round = 0; trials.effort().warmUp() && round < 4; round++) {
       timeCalls();
     }
   }
@@ -110,10 +112,17 @@ record Control(Embargo embargo, Trials trials) {
     return times;
   }
 
+  /** A filtered page may be short, even empty, so this goes on until it has found something. */
   private static void get(Http http, String path, String expected) throws IOException {
     String reply = http.call("GET", path, "");
-    if (!reply.contains(expected)) {
-      throw new IOException("GET " + path + " lacks " + expected + ": " + reply);
+    while (!reply.contains(expected)) {
+      JsonNode page = JSON.readTree(reply);
+      if (!page.hasNonNull("next")) {
+        throw new IOException("GET " + path + " lacks " + expected + ": " + reply);
+      }
+      reply =
+          http.call(
+              "GET", path + "&cursor=" + URLEncoder.encode(page.get("next").asText(), UTF_8), "");
     }
   }
 

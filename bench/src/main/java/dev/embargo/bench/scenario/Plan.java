@@ -152,8 +152,8 @@ public record Plan(
   }
 
   private void run(Scenario scenario, boolean cold, Step warmUp, Step step) throws Exception {
-    if (cold) {
-      run(scenario, warmUp);
+    if (cold && wants(scenario)) {
+      warmUp.take();
     }
     run(scenario, step);
   }

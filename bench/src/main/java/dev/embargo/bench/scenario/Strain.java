@@ -63,7 +63,7 @@ record Strain(Embargo embargo, Trials trials) {
     long intakeMillis = trials.bursts().leadMillis(embargo.batches(), Shape.PLAIN, count);
     long now = Time.millis();
     Load load =
-        Load.burst(Shape.routed("paused", 1), count, now).closingAt(now + intakeMillis + 15_000);
+        Load.burst(Shape.routed("paused", 1), count, now).closingAt(now + intakeMillis + 20_000);
     long before = embargo.count("expired");
     try (Receiver receiver = embargo.receiver(load)) {
       try (Http http = embargo.connect()) {
@@ -125,7 +125,7 @@ record Strain(Embargo embargo, Trials trials) {
 
   /** Counted by the server, BEGIN and COMMIT included. Counting is on only here: it costs CPU. */
   void idle() throws Exception {
-    long millis = trials.effort().of(10_000);
+
     Servers.execute("postgres", "create extension if not exists pg_stat_statements");
     countStatements("top");
     try {
@@ -133,7 +133,7 @@ record Strain(Embargo embargo, Trials trials) {
       Cpu cpu = new Cpu(embargo.pid());
       long before = statements();
       long began = Time.micros();
-      Thread.sleep(millis);
+      Thread.sleep(10_000);
       long counted = statements() - before;
       trials.report(Figure.IDLE, counted / Time.secondsSince(began), cpu.used());
     } finally {
