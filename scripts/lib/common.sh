@@ -36,7 +36,8 @@ live_pid() {
 # end_process SIGNAL PID: returns once the process has ended, by force after half a minute.
 end_process() {
   kill -CONT "$2" 2>/dev/null && kill "-$1" "$2" 2>/dev/null || return 0
-  await 30 is_gone "$2" && return
+  # In a trap, a bare return would give the status of the command that was interrupted.
+  await 30 is_gone "$2" && return 0
   kill -KILL "$2" 2>/dev/null || true
   await 30 is_gone "$2"
 }

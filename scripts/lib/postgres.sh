@@ -15,7 +15,7 @@ postgres_pid() {
 postgres_is_ready() { "$postgres_bin/pg_isready" -q -h 127.0.0.1 -p "$(<"$dir/postgres.port")" -U embargo; }
 
 postgres_start() {
-  postgres_pid >/dev/null && return
+  postgres_pid >/dev/null && return 0
   local home port
   [[ -d $dir/postgres ]] || postgres_make_home
   home=$(cd "$dir/postgres" && pwd -P)

@@ -23,7 +23,7 @@ rabbitmq_pid() { live_pid "$dir/$1/pid" "$dir/erlang"; }
 
 rabbitmq_start() {
   local node=$1 port
-  rabbitmq_pid "$node" >/dev/null && return
+  rabbitmq_pid "$node" >/dev/null && return 0
   (umask 077 && mkdir -p "$dir/$node" "$dir/erlang")
   epmd_start
   port=$(claim_port "$node" 5672)
@@ -50,7 +50,7 @@ rabbitmq_end() {
 epmd_pid() { [[ -e $dir/epmd.port ]] && live_pid "$dir/epmd.pid" "-port $(<"$dir/epmd.port")"; }
 
 epmd_start() {
-  epmd_pid >/dev/null && return
+  epmd_pid >/dev/null && return 0
   local port
   port=$(claim_port epmd)
   spawn "$dir/epmd.log" epmd -address 127.0.0.1 -port "$port"
