@@ -1,0 +1,73 @@
+package dev.embargo.api;
+
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import dev.embargo.message.Refusal;
+import dev.embargo.reading.DraftParser;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.Collectors;
+
+/** Reads the small JSON requests into records, strictly, with errors that name the field. */
+@Singleton
+public final class JsonRequests {
+  private static final int LARGEST = 64 * 1024;
+
+  private final ObjectReader reader;
+
+  JsonRequests(ObjectMapper mapper) {
+    this.reader =
+        mapper
+            .reader()
+            .with(
+                DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
+  }
+
+  public <T> T read(InputStream in, Class<T> type) {
+    try {
+      byte[] request = in.readNBytes(LARGEST + 1);
+      if (request.length > LARGEST) {
+        throw new Refusal(
+            Refusal.Kind.TOO_LARGE, "request", null, "is over the limit of " + LARGEST + " bytes");
+      }
+      T value = reader.readValue(request, type);
+      if (value == null) {
+        throw notAnObject();
+      }
+      return value;
+    } catch (UnrecognizedPropertyException unknown) {
+      throw Refusal.invalid(
+          path(unknown),
+          null,
+          "is not a field of this request; they are "
+              + unknown.getKnownPropertyIds().stream()
+                  .map(Object::toString)
+                  .sorted()
+                  .collect(Collectors.joining(", ")));
+    } catch (MismatchedInputException mismatch) {
+      throw mismatch.getPath().isEmpty()
+          ? notAnObject()
+          : Refusal.invalid(path(mismatch), null, "has the wrong type; see /q/swagger-ui");
+    } catch (IOException malformed) {
+      throw DraftParser.malformed(null, malformed);
+    }
+  }
+
+  private static Refusal notAnObject() {
+    return Refusal.of(Refusal.Kind.INVALID, "The request must be one JSON object");
+  }
+
+  private static String path(JsonMappingException failure) {
+    return failure.getPath().stream()
+        .map(JsonMappingException.Reference::getFieldName)
+        .collect(Collectors.joining("."));
+  }
+}

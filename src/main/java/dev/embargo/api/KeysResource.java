@@ -1,0 +1,52 @@
+package dev.embargo.api;
+
+import dev.embargo.control.Cancellations;
+import dev.embargo.control.Lookups;
+import dev.embargo.message.Caller;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponseSchema;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that go by a producer's own name for a message. */
+@Path("/api/v1/keys/{key:.+}")
+@Produces(MediaType.APPLICATION_JSON)
+@Tag(name = "Keys")
+public final class KeysResource {
+  private final Lookups lookups;
+  private final Cancellations cancellations;
+  private final Callers callers;
+
+  KeysResource(Lookups lookups, Cancellations cancellations, Callers callers) {
+    this.lookups = lookups;
+    this.cancellations = cancellations;
+    this.callers = callers;
+  }
+
+  @GET
+  @Operation(summary = "Get the latest message under a key")
+  @APIResponseSchema(DetailView.class)
+  public Response get(@PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
+    Caller caller = callers.current();
+    return DetailView.response(lookups.detail(lookups.latestUnder(key, tenant, caller), caller));
+  }
+
+  @DELETE
+  @Operation(
+      summary = "Cancel what is under a key",
+      description = "Also sends the closing event of a delivered message now.")
+  @APIResponseSchema(DetailView.class)
+  public Response cancel(
+      @PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
+    Caller caller = callers.current();
+    return DetailView.response(lookups.detail(cancellations.byKey(key, tenant, caller), caller));
+  }
+}

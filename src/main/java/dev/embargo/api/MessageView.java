@@ -1,0 +1,102 @@
+package dev.embargo.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.embargo.message.Content;
+import dev.embargo.message.State;
+import dev.embargo.message.Terms;
+import dev.embargo.message.Window;
+import dev.embargo.store.MessageRecord;
+import dev.embargo.store.MessageRow;
+import java.time.Instant;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A message's record, as the API gives it. */
+@Schema(name = "Message")
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record MessageView(
+    String id,
+    String messageId,
+    @Nullable String correlationId,
+    String state,
+    String exchange,
+    String routingKey,
+    @Nullable Instant visibleFrom,
+    @Nullable Instant visibleTo,
+    @Nullable String key,
+    @Nullable Long version,
+    @Nullable String tenant,
+    @Nullable String onClose,
+    @Nullable String type,
+    @Nullable String appId,
+    @Nullable Integer size,
+    Instant acceptedAt,
+    @Nullable Instant nextAttemptAt,
+    @Nullable Instant endedAt,
+    int attempts,
+    int repeats,
+    @Nullable String reason,
+    @Nullable String field,
+    @Nullable String value) {
+
+  static MessageView of(MessageRecord message) {
+    return new MessageView(
+        Long.toString(message.id),
+        message.messageId,
+        message.correlationId,
+        message.state,
+        message.exchange,
+        message.routingKey,
+        time(message.startsAt),
+        time(message.endsAt),
+        message.key,
+        message.version,
+        message.tenant.isEmpty() ? null : message.tenant,
+        message.onClose,
+        message.type,
+        message.appId,
+        message.bodySize,
+        Instant.ofEpochMilli(message.acceptedAt),
+        message.attempts == 0 ? null : time(message.dueAt),
+        time(message.endedAt),
+        message.attempts,
+        message.repeats,
+        message.reason,
+        message.field,
+        message.value);
+  }
+
+  /** A message that has just been scheduled, without asking the database again. */
+  static MessageView of(MessageRow row) {
+    Terms terms = row.terms();
+    Content content = row.content();
+    return new MessageView(
+        Long.toString(row.id()),
+        content.messageId(),
+        content.correlationId(),
+        State.SCHEDULED.label(),
+        terms.destination().exchange(),
+        terms.destination().routingKey(),
+        time(row.startsAt()),
+        time(row.endsAt()),
+        terms.key(),
+        terms.version(),
+        terms.tenant().isEmpty() ? null : terms.tenant(),
+        terms.onClose(),
+        content.type(),
+        content.appId(),
+        content.body().length,
+        Instant.ofEpochMilli(row.origin().acceptedAt()),
+        null,
+        null,
+        0,
+        0,
+        null,
+        null,
+        null);
+  }
+
+  private static @Nullable Instant time(@Nullable Long millis) {
+    return millis == null || millis == Window.NEVER ? null : Instant.ofEpochMilli(millis);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.embargo.api;
+
+import dev.embargo.control.Cancellations;
+import dev.embargo.control.Edits;
+import dev.embargo.control.Lookups;
+import dev.embargo.control.Retries;
+import dev.embargo.message.Numbers;
+import dev.embargo.reading.DraftParser;
+import dev.embargo.store.Filter;
+import dev.embargo.store.Ids;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.HeaderParam;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.ParameterIn;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponseSchema;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that find and change stored messages. */
+@Path(MessagesResource.PATH)
+@Produces(MediaType.APPLICATION_JSON)
+@Tag(name = "Messages")
+public final class MessagesResource {
+  /** Go on with {@code next} as the cursor until it is null; a page may be short before that. */
+  public record MessagePage(List<MessageView> items, @Nullable String next) {}
+
+  static final String PATH = "/api/v1/messages";
+
+  private final Lookups lookups;
+  private final Cancellations cancellations;
+  private final Edits edits;
+  private final Retries retries;
+  private final RequestBodies bodies;
+  private final DraftParser parser;
+  private final Callers callers;
+
+  MessagesResource(
+      Lookups lookups,
+      Cancellations cancellations,
+      Edits edits,
+      Retries retries,
+      RequestBodies bodies,
+      DraftParser parser,
+      Callers callers) {
+    this.lookups = lookups;
+    this.cancellations = cancellations;
+    this.edits = edits;
+    this.retries = retries;
+    this.bodies = bodies;
+    this.parser = parser;
+    this.callers = callers;
+  }
+
+  @GET
+  @Operation(
+      summary = "List messages",
+      description =
+          "Newest first; with state=scheduled, soonest first. Follow next until it is null.")
+  @Parameter(
+      name = "state",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "exchange",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "routingKey",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "messageId",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "correlationId",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(name = "key", in = ParameterIn.QUERY, schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "keyPrefix",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "tenant",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(name = "type", in = ParameterIn.QUERY, schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "appId",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "dueAfter",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "dueBefore",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  public MessagePage list(
+      @Context UriInfo uri,
+      @QueryParam("cursor") @Nullable String cursor,
+      @QueryParam("limit") @DefaultValue("100") String limit) {
+    Map<String, String> given = new HashMap<>();
+    Filter.FIELDS.stream()
+        .filter(uri.getQueryParameters()::containsKey)
+        .forEach(field -> given.put(field, uri.getQueryParameters().getFirst(field)));
+    Lookups.Page page =
+        lookups.list(Filter.of(given, callers.current()), cursor, Numbers.whole("limit", limit));
+    return new MessagePage(page.items().stream().map(MessageView::of).toList(), page.next());
+  }
+
+  @GET
+  @Path("{id}")
+  @Operation(summary = "Get a message's record, envelope and history")
+  @APIResponseSchema(DetailView.class)
+  public Response get(@PathParam("id") String id) {
+    return DetailView.response(lookups.detail(Ids.parse(id), callers.current()));
+  }
+
+  @PATCH
+  @Path("{id}")
+  @Operation(
+      summary = "Edit a message that is not delivered",
+      description = "Null removes the end, a header or a property. If-Match refuses a stale edit.")
+  @RequestBody(
+      content =
+          @Content(
+              mediaType = MediaType.APPLICATION_JSON,
+              schema = @Schema(implementation = MessageRequest.class)))
+  @APIResponseSchema(DetailView.class)
+  public Response edit(
+      @PathParam("id") String id,
+      @HeaderParam(HttpHeaders.IF_MATCH) @Nullable String ifMatch,
+      @Context HttpServerRequest request,
+      InputStream body) {
+    Long revision =
+        ifMatch == null || ifMatch.equals("*")
+            ? null
+            : Numbers.whole(HttpHeaders.IF_MATCH, ifMatch.replaceAll("^W/|\"", ""));
+    return bodies.read(
+        request,
+        body,
+        json -> {
+          edits.edit(Ids.parse(id), parser.parse(json), revision, callers.current());
+          return get(id);
+        });
+  }
+
+  @DELETE
+  @Path("{id}")
+  @Operation(
+      summary = "Cancel a message",
+      description =
+          "Discards a failed or rejected one, and sends a delivered one's closing event now.")
+  @APIResponseSchema(DetailView.class)
+  public Response cancel(@PathParam("id") String id) {
+    cancellations.byId(Ids.parse(id), callers.current());
+    return get(id);
+  }
+
+  @POST
+  @Path("{id}/release")
+  @Operation(summary = "Send a scheduled message now")
+  @APIResponseSchema(DetailView.class)
+  public Response release(@PathParam("id") String id) {
+    edits.releaseNow(Ids.parse(id), callers.current());
+    return get(id);
+  }
+
+  @POST
+  @Path("{id}/retry")
+  @Operation(summary = "Schedule a failed, rejected or expired message again")
+  @APIResponseSchema(DetailView.class)
+  public Response retry(@PathParam("id") String id) {
+    retries.byId(Ids.parse(id), callers.current());
+    return get(id);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.embargo.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.embargo.message.Refusal;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An RFC 9457 problem, with the offending field and its value. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Problem(
+    String type,
+    String title,
+    int status,
+    String detail,
+    @Nullable String field,
+    @Nullable String value) {
+  static final String MEDIA_TYPE = "application/problem+json";
+
+  private static final int UNAVAILABLE = 503;
+
+  static Problem of(Refusal refusal) {
+    return switch (refusal.kind()) {
+      case INVALID -> of(refusal, "invalid", "Invalid request", 400);
+      case FORBIDDEN -> of(refusal, "forbidden", "Forbidden", 403);
+      case NOT_FOUND -> of(refusal, "not-found", "Not found", 404);
+      case CONFLICT -> of(refusal, "conflict", "Conflict", 409);
+      case STALE -> of(refusal, "stale", "Changed in the meantime", 412);
+      case TOO_LARGE -> of(refusal, "too-large", "Over a limit", 413);
+      case WINDOW_CLOSED -> of(refusal, "window-closed", "The window has closed", 422);
+      case UNAVAILABLE -> of(refusal, "unavailable", "Unavailable", UNAVAILABLE);
+    };
+  }
+
+  private static Problem of(Refusal refusal, String slug, String title, int status) {
+    return new Problem(
+        type(slug), title, status, refusal.reason(), refusal.field(), refusal.value());
+  }
+
+  /** A problem that the status says all about. */
+  static Problem of(Response.StatusType status, String detail) {
+    return new Problem(
+        type(status.getReasonPhrase().toLowerCase(Locale.ROOT).replace(' ', '-')),
+        status.getReasonPhrase(),
+        status.getStatusCode(),
+        detail,
+        null,
+        null);
+  }
+
+  private static String type(String slug) {
+    return "urn:embargo:problem:" + slug;
+  }
+
+  Response toResponse() {
+    return Response.status(status)
+        .type(MEDIA_TYPE)
+        .header(HttpHeaders.RETRY_AFTER, status == UNAVAILABLE ? 2 : null)
+        .entity(this)
+        .build();
+  }
+}

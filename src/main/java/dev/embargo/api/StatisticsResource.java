@@ -1,0 +1,64 @@
+package dev.embargo.api;
+
+import dev.embargo.config.Limits;
+import dev.embargo.control.Statistics;
+import dev.embargo.message.Delays;
+import dev.embargo.message.Times;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that count. */
+@Path("/api/v1")
+@Produces(MediaType.APPLICATION_JSON)
+@Tag(name = "Statistics")
+public final class StatisticsResource {
+  /** The intervals in order, the empty ones too. */
+  public record Forecast(List<Statistics.Interval> items) {}
+
+  private final Statistics statistics;
+  private final Callers callers;
+  private final Limits limits;
+
+  StatisticsResource(Statistics statistics, Callers callers, Limits limits) {
+    this.statistics = statistics;
+    this.callers = callers;
+    this.limits = limits;
+  }
+
+  @GET
+  @Path("stats")
+  @Operation(summary = "Count messages by state, and measure how late the latest left")
+  public Statistics.Stats stats(@QueryParam("tenant") @Nullable String tenant) {
+    return statistics.stats(scope(tenant));
+  }
+
+  @GET
+  @Path("forecast")
+  @Operation(
+      summary = "Count what falls due in each interval",
+      description =
+          "By default the next 24 hours. The interval is whole minutes, such as 5m or 1h.")
+  public Forecast forecast(
+      @QueryParam("from") @Nullable String from,
+      @QueryParam("to") @Nullable String to,
+      @QueryParam("interval") @Nullable String interval,
+      @QueryParam("tenant") @Nullable String tenant) {
+    return new Forecast(
+        statistics.forecast(
+            scope(tenant),
+            from == null ? null : Times.start("from", from, null),
+            to == null ? null : Times.start("to", to, null),
+            interval == null ? null : Delays.millis("interval", interval)));
+  }
+
+  private @Nullable String scope(@Nullable String tenant) {
+    return callers.current().scope(tenant == null ? null : limits.checkedName("tenant", tenant));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.embargo.config;
+
+/** The names of Embargo's own exchanges and queues. */
+public record Names(String prefix) {
+  public String intake() {
+    return prefix + ".intake";
+  }
+
+  public String outbound() {
+    return prefix + ".outbound";
+  }
+
+  public String parked() {
+    return prefix + ".parked";
+  }
+
+  public String events() {
+    return prefix + ".events";
+  }
+
+  /** The exchange for what Embargo sends to itself. */
+  public String control() {
+    return prefix + ".control";
+  }
+
+  public String demo() {
+    return prefix + ".demo";
+  }
+
+  public String queueOf(String source) {
+    return source.equals(Source.BUILT_IN) ? intake() : prefix + ".source." + source;
+  }
+
+  /** The exchange and queue that take a message which a source's queue has dead-lettered. */
+  public String detourOf(String source) {
+    return queueOf(source) + ".detour";
+  }
+
+  /** Whether publishing there would reach Embargo's own workings. */
+  public boolean isInternal(String name) {
+    return name.equals(intake())
+        || name.equals(parked())
+        || name.equals(control())
+        || name.equals(events())
+        || name.equals(detourOf(Source.BUILT_IN))
+        || name.startsWith(prefix + ".source.");
+  }
+}

@@ -1,0 +1,131 @@
+package dev.embargo.config;
+
+import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithDefaults;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Embargo's own settings. docs/configuration.md explains each. */
+@ConfigMapping(prefix = "embargo")
+public interface Settings {
+  Optional<String> auth();
+
+  @WithDefault("embargo")
+  String prefix();
+
+  @WithDefault("true")
+  boolean declareTopology();
+
+  Optional<List<String>> allowedExchanges();
+
+  @WithDefault("false")
+  boolean impersonate();
+
+  @WithDefault("false")
+  boolean brokerStampsArrival();
+
+  @WithDefault("7d")
+  Duration retention();
+
+  @WithDefault("false")
+  boolean demoQueue();
+
+  Retry retry();
+
+  Limits limits();
+
+  @WithDefaults
+  Map<String, SourceSettings> sources();
+
+  Map<String, OutboxSettings> outboxes();
+
+  /** The back-off for a message that the broker returns or refuses. */
+  interface Retry {
+    @WithDefault("1s")
+    Duration firstWait();
+
+    @WithDefault("5m")
+    Duration longestWait();
+
+    @WithDefault("24h")
+    Duration giveUpAfter();
+  }
+
+  /** The sizes past which input is refused. */
+  interface Limits {
+    @WithDefault("16M")
+    MemorySize body();
+
+    @WithDefault("64K")
+    MemorySize envelope();
+
+    @WithDefault("16")
+    int nesting();
+
+    @WithDefault("255")
+    int name();
+
+    @WithDefault("10000")
+    int batchMessages();
+
+    @WithDefault("64M")
+    MemorySize batchSize();
+  }
+
+  /** An intake on an exchange, and how to read what arrives there. */
+  interface SourceSettings {
+    Optional<String> exchange();
+
+    @WithDefault("#")
+    List<String> routingKeys();
+
+    Optional<String> targetExchange();
+
+    Optional<String> targetRoutingKey();
+
+    @WithDefault("/visibility/from")
+    String from();
+
+    @WithDefault("/visibility/to")
+    String to();
+
+    Optional<String> key();
+
+    Optional<String> tenant();
+
+    Optional<String> zone();
+
+    Optional<Duration> defaultWindow();
+
+    @WithDefault("false")
+    boolean requireWindow();
+
+    @WithDefault("0s")
+    Duration releaseMargin();
+
+    @WithDefault("true")
+    boolean readBody();
+  }
+
+  /** A table in an application's own database. */
+  interface OutboxSettings {
+    String jdbcUrl();
+
+    Optional<String> username();
+
+    Optional<String> password();
+
+    @WithDefault("embargo_outbox")
+    String table();
+
+    @WithDefault("intake")
+    String source();
+
+    @WithDefault("100ms")
+    Duration pollInterval();
+  }
+}

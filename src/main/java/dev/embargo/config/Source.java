@@ -1,0 +1,113 @@
+package dev.embargo.config;
+
+import dev.embargo.message.Control;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.Times;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One intake: where it listens, and how it reads what arrives.
+ *
+ * @param defaultWindow how long a window without an end stays open, in milliseconds; zero for ever
+ * @param releaseMargin the wait after a stated start, in milliseconds
+ */
+public record Source(
+    String name,
+    String exchange,
+    List<String> routingKeys,
+    String targetExchange,
+    @Nullable String targetRoutingKey,
+    List<Locator> inHeaders,
+    List<Locator> inBody,
+    @Nullable String tenant,
+    @Nullable ZoneId zone,
+    long defaultWindow,
+    boolean requireWindow,
+    long releaseMargin) {
+  public static final String BUILT_IN = "intake";
+
+  static Source of(String name, Settings.SourceSettings settings, Names names) {
+    String setting = "embargo.sources." + name + ".";
+    if (settings.exchange().isEmpty() && !name.equals(BUILT_IN)) {
+      throw new WrongSetting(setting + "exchange", "must name the exchange to read from");
+    }
+    if (settings.releaseMargin().isNegative()) {
+      throw new WrongSetting(setting + "release-margin", "must not be negative");
+    }
+    if (settings.defaultWindow().filter(length -> length.toMillis() <= 0).isPresent()) {
+      throw new WrongSetting(setting + "default-window", "must be positive");
+    }
+    List<Locator> locators = new ArrayList<>();
+    locators.add(Locator.parse(Control.START, setting + "from", settings.from()));
+    locators.add(Locator.parse(Control.END, setting + "to", settings.to()));
+    settings.key().ifPresent(key -> locators.add(Locator.parse(Control.KEY, setting + "key", key)));
+    return new Source(
+        name,
+        settings.exchange().orElse(names.intake()),
+        settings.routingKeys().stream().map(String::strip).toList(),
+        settings.targetExchange().orElse(names.outbound()),
+        settings.targetRoutingKey().orElse(null),
+        locators.stream().filter(locator -> locator.header() != null).toList(),
+        locators.stream()
+            .filter(locator -> locator.header() == null && settings.readBody())
+            .toList(),
+        settings.tenant().orElse(null),
+        settings.zone().map(zone -> zone(setting + "zone", zone)).orElse(null),
+        settings.defaultWindow().map(Duration::toMillis).orElse(0L),
+        settings.requireWindow(),
+        settings.releaseMargin().toMillis());
+  }
+
+  private static ZoneId zone(String setting, String name) {
+    try {
+      return Times.zone(setting, name);
+    } catch (Refusal unknown) {
+      throw new WrongSetting(setting, "must be a time zone such as Europe/Berlin");
+    }
+  }
+
+  /** Whether this source's bindings take what is published to a destination. */
+  public boolean listensTo(Destination destination) {
+    return exchange.equals(destination.exchange())
+        && routingKeys.stream().anyMatch(binding -> matches(binding, destination.routingKey()));
+  }
+
+  private static boolean matches(String binding, String routingKey) {
+    String words =
+        Arrays.stream(binding.split("\\.", -1))
+            .map(
+                word ->
+                    switch (word) {
+                      case "#" -> "(\\..*)?";
+                      case "*" -> "\\.[^.]*";
+                      default -> Pattern.quote("." + word);
+                    })
+            .collect(Collectors.joining());
+    return ("." + routingKey).matches(words);
+  }
+
+  /** This source with a fixed tenant, or with null one that leaves the tenant to each message. */
+  public Source forTenant(@Nullable String fixed) {
+    return new Source(
+        name,
+        exchange,
+        routingKeys,
+        targetExchange,
+        targetRoutingKey,
+        inHeaders,
+        inBody,
+        fixed,
+        zone,
+        defaultWindow,
+        requireWindow,
+        releaseMargin);
+  }
+}

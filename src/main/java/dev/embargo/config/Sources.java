@@ -1,0 +1,101 @@
+package dev.embargo.config;
+
+import dev.embargo.message.Destination;
+import dev.embargo.message.Refusal;
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The configured sources, and the destinations that messages may name. */
+@Singleton
+public final class Sources {
+  private final Names names;
+  private final Map<String, Source> byName = new TreeMap<>();
+  private final Source builtIn;
+  private final Pattern allowedExchanges;
+
+  Sources(Settings settings, Names names) {
+    this.names = names;
+    this.builtIn =
+        Source.of(
+            Source.BUILT_IN,
+            Objects.requireNonNull(settings.sources().get(Source.BUILT_IN)),
+            names);
+    settings.sources().forEach((name, source) -> byName.put(name, Source.of(name, source, names)));
+    byName.put(Source.BUILT_IN, builtIn);
+    this.allowedExchanges =
+        Pattern.compile(
+            settings.allowedExchanges().orElse(List.of()).stream()
+                .map(glob -> Pattern.quote(glob.strip()).replace("*", "\\E.*\\Q"))
+                .collect(Collectors.joining("|")));
+    byName.values().forEach(this::refuseToFeedASource);
+  }
+
+  private void refuseToFeedASource(Source source) {
+    // Without a target key a message keeps its own, which is one that the source's bindings match.
+    List<String> keys =
+        source.targetRoutingKey() == null
+            ? source.routingKeys()
+            : List.of(source.targetRoutingKey());
+    if (keys.stream().anyMatch(key -> leadsBackIn(new Destination(source.targetExchange(), key)))) {
+      throw new WrongSetting(
+          "embargo.sources." + source.name() + ".target-exchange",
+          "leads back into Embargo, so the source would feed itself; choose another exchange or a target-routing-key that no source reads");
+    }
+  }
+
+  public Collection<Source> all() {
+    return byName.values();
+  }
+
+  public Source builtIn() {
+    return builtIn;
+  }
+
+  /** The source of that name, or the built-in one if it is no longer configured. */
+  public Source named(String name) {
+    return byName.getOrDefault(name, builtIn);
+  }
+
+  /** Whether a message of that source may be published to an exchange. */
+  public boolean allows(Source source, String exchange) {
+    return exchange.equals(source.targetExchange())
+        || exchange.equals(names.outbound())
+        || allowedExchanges
+            .matcher(exchange.isEmpty() ? Destination.DEFAULT_EXCHANGE : exchange)
+            .matches();
+  }
+
+  /** Refuses a destination that is not allowed, naming {@code field} as the cause. */
+  public Destination checked(Source source, Destination destination, String field) {
+    if (!allows(source, destination.exchange())) {
+      throw Refusal.invalid(
+          field,
+          destination.exchange(),
+          "names an exchange that embargo.allowed-exchanges does not allow");
+    }
+    if (leadsBackIn(destination)) {
+      throw Refusal.invalid(
+          field, destination.exchange(), "leads back into Embargo, which would be a loop");
+    }
+    return destination;
+  }
+
+  private boolean leadsBackIn(Destination destination) {
+    if (names.isInternal(
+        destination.isDefaultExchange() ? destination.routingKey() : destination.exchange())) {
+      return true;
+    }
+    for (Source source : byName.values()) {
+      if (source.listensTo(destination)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

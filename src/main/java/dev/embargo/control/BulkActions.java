@@ -1,0 +1,196 @@
+package dev.embargo.control;
+
+import dev.embargo.message.Caller;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.State;
+import dev.embargo.message.StatedWindow;
+import dev.embargo.message.Window;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Cursor;
+import dev.embargo.store.Database;
+import dev.embargo.store.Filter;
+import dev.embargo.store.Ids;
+import dev.embargo.store.Search;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Acts on everything that matches a filter, in short transactions of a bounded size. One call works
+ * for a bounded time and says where to go on. Running an action again changes nothing twice.
+ */
+@Singleton
+public final class BulkActions {
+  /**
+   * What to act on.
+   *
+   * @param cursor the {@code next} of the previous call, if this one goes on from it
+   * @param patience how long this call may work
+   */
+  public record Selection(
+      Map<String, ?> filter, boolean dryRun, @Nullable String cursor, Duration patience) {}
+
+  /**
+   * What one call did.
+   *
+   * @param refused how many messages were left as they are, by reason
+   * @param next null when the whole selection is through
+   */
+  public record Report(
+      long matched, long changed, Map<String, Long> refused, @Nullable String next) {}
+
+  private record Step(int matched, int changed, Collection<Refusal> refused) {}
+
+  private static final int STEP = 1_000;
+
+  /** A retry holds the lock that keyed intake needs, and may read each message's body. */
+  private static final int RETRY_STEP = 100;
+
+  private static final int MOST_REASONS = 20;
+
+  private final Database database;
+  private final Cancellations cancellations;
+  private final Retries retries;
+  private final Rescheduling rescheduling;
+
+  BulkActions(
+      Database database, Cancellations cancellations, Retries retries, Rescheduling rescheduling) {
+    this.database = database;
+    this.cancellations = cancellations;
+    this.retries = retries;
+    this.rescheduling = rescheduling;
+  }
+
+  /** Without a state in the filter, this touches only scheduled messages. */
+  public Report cancel(Selection selection, Caller caller) {
+    return run(
+        selection,
+        caller,
+        List.of(State.SCHEDULED),
+        STEP,
+        (tx, ids) -> new Step(ids.length, cancellations.cancel(tx, ids, caller), List.of()));
+  }
+
+  /** Without a state in the filter, this touches failed and rejected messages. */
+  public Report retry(Selection selection, Caller caller) {
+    return run(
+        selection,
+        caller,
+        List.of(State.FAILED, State.REJECTED),
+        RETRY_STEP,
+        (tx, ids) -> {
+          Collection<Refusal> refused = retries.retry(tx, ids, caller).values();
+          return new Step(ids.length, ids.length - refused.size(), refused);
+        });
+  }
+
+  /** Gives scheduled messages this start, this end, or both. */
+  public Report reschedule(Selection selection, StatedWindow window, Caller caller) {
+    if (window.start() == null && window.end() == null) {
+      throw Refusal.invalid("visibleFrom", null, "or visibleTo is required");
+    }
+    window.resolve(
+        database.statements(ClockReading::now), new Window(Long.MIN_VALUE, Window.NEVER));
+    return run(
+        selection,
+        caller,
+        List.of(State.SCHEDULED),
+        STEP,
+        (tx, ids) -> {
+          Rescheduling.Result result = rescheduling.move(tx, ids, window, caller);
+          return new Step(
+              result.moved() + result.refused().size(), result.moved(), result.refused());
+        });
+  }
+
+  private Report run(
+      Selection selection,
+      Caller caller,
+      List<State> usualStates,
+      int stepSize,
+      BiFunction<Tx, long[], Step> action) {
+    if (selection.filter().values().stream().allMatch(value -> value == null)
+        || "".equals(selection.filter().get("keyPrefix"))) {
+      throw Refusal.invalid(
+          "filter",
+          null,
+          "may not be empty; to mean everything that waits, say {\"state\": \"scheduled\"}");
+    }
+    Filter filter = Filter.of(selection.filter(), caller);
+    Walk walk =
+        new Walk(
+            filter.state() == null ? usualStates : List.of(filter.state()), selection.cursor());
+    long deadline = System.nanoTime() + selection.patience().toNanos();
+    long matched = 0;
+    long changed = 0;
+    Map<String, Long> refused = new LinkedHashMap<>();
+    do {
+      Search.Page page =
+          database.transaction(
+              tx ->
+                  Search.find(
+                      tx,
+                      filter.with(walk.state()),
+                      walk.at,
+                      selection.dryRun() ? STEP : stepSize));
+      long[] ids = Ids.of(page.ids());
+      Step step =
+          selection.dryRun() || ids.length == 0
+              ? new Step(ids.length, 0, List.of())
+              : database.transaction(tx -> action.apply(tx, ids));
+      matched += step.matched();
+      changed += step.changed();
+      for (Refusal refusal : step.refused()) {
+        refused.merge(
+            refused.size() < MOST_REASONS || refused.containsKey(refusal.reason())
+                ? refusal.reason()
+                : "Other reasons.",
+            1L,
+            Long::sum);
+      }
+      walk.goOn(page.next());
+    } while (!walk.isOver() && System.nanoTime() - deadline < 0);
+    return new Report(matched, changed, refused, walk.isOver() ? null : walk.encode());
+  }
+
+  /** A place in a search that goes through several states, one after the other. */
+  private static final class Walk {
+    private final List<State> states;
+    private int index;
+    @Nullable Cursor at;
+
+    Walk(List<State> states, @Nullable String cursor) {
+      this.states = states;
+      if (cursor != null) {
+        index = cursor.isEmpty() ? -1 : cursor.charAt(0) - '0';
+        if (index < 0 || index >= states.size()) {
+          throw Cursor.unknown(cursor);
+        }
+        at = cursor.length() == 1 ? null : Cursor.decode(cursor.substring(1));
+      }
+    }
+
+    State state() {
+      return states.get(index);
+    }
+
+    void goOn(@Nullable Cursor next) {
+      at = next;
+      index += next == null ? 1 : 0;
+    }
+
+    boolean isOver() {
+      return index >= states.size();
+    }
+
+    String encode() {
+      return index + (at == null ? "" : at.encode());
+    }
+  }
+}

@@ -1,0 +1,268 @@
+package dev.embargo.control;
+
+import dev.embargo.closing.TakeDowns;
+import dev.embargo.config.Limits;
+import dev.embargo.config.Source;
+import dev.embargo.config.Sources;
+import dev.embargo.message.Caller;
+import dev.embargo.message.Content;
+import dev.embargo.message.Control;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Envelope;
+import dev.embargo.message.FieldValue;
+import dev.embargo.message.Property;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.State;
+import dev.embargo.message.StatedWindow;
+import dev.embargo.message.Terms;
+import dev.embargo.message.Window;
+import dev.embargo.reading.Draft;
+import dev.embargo.reading.JsonEnvelope;
+import dev.embargo.reading.Misspellings;
+import dev.embargo.reading.WaysIn;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Database;
+import dev.embargo.store.HistoryTable;
+import dev.embargo.store.Locks;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.OutcomeTable;
+import dev.embargo.store.TimerRow;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Changes a message that has not been delivered. */
+@Singleton
+public final class Edits {
+  private static final Set<Control> EDITABLE =
+      EnumSet.of(
+          Control.START,
+          Control.DELAY,
+          Control.END,
+          Control.ZONE,
+          Control.EXCHANGE,
+          Control.ROUTING_KEY);
+
+  private final Database database;
+  private final Sources sources;
+  private final Limits limits;
+  private final TakeDowns takeDowns;
+
+  Edits(Database database, Sources sources, Limits limits, TakeDowns takeDowns) {
+    this.database = database;
+    this.sources = sources;
+    this.limits = limits;
+    this.takeDowns = takeDowns;
+  }
+
+  /** Applies what the draft mentions. With a revision, only if the message is still at that one. */
+  public void edit(long id, Draft change, @Nullable Long revision, Caller caller) {
+    List<String> changed = changedFields(change);
+    database.change(
+        tx -> {
+          Locks.instructions(tx);
+          long[] ids = {id};
+          Optional<TimerRow> timer = TimerTable.lock(tx, ids).stream().findFirst();
+          State state = OutcomeTable.lock(tx, ids).getOrDefault(id, State.SCHEDULED);
+          MessageRow old = MessageTable.read(tx, id, true, caller);
+          if (state != State.SCHEDULED && !state.canBeRetried()) {
+            throw Refusal.of(
+                Refusal.Kind.CONFLICT, "It is too late to edit: the message is " + state.label());
+          }
+          if (revision != null && revision != old.origin().revision()) {
+            throw new Refusal(
+                Refusal.Kind.STALE,
+                "If-Match",
+                revision,
+                "is stale: the message has been changed since; read it again");
+          }
+          long now = ClockReading.now(tx);
+          MessageRow edited = edited(old, change, now);
+          MessageTable.rewrite(tx, edited, change.body());
+          timer.ifPresent(waiting -> retime(tx, waiting, old, edited, now));
+          takeDowns.follow(tx, ids);
+          HistoryTable.add(
+              tx,
+              ids,
+              "edited",
+              WaysIn.rest(caller),
+              "Changed " + String.join(", ", changed) + ".");
+        });
+  }
+
+  private void retime(Tx tx, TimerRow timer, MessageRow old, MessageRow edited, long now) {
+    boolean sameTurn =
+        old.window().start() == edited.window().start() && old.terms().equals(edited.terms());
+    long start = edited.window().start() + sources.named(old.terms().source()).releaseMargin();
+    if (edited.window().isClosedAt(Math.max(now, start))) {
+      throw edited.window().closed();
+    }
+    TimerTable.rewrite(tx, edited, sameTurn ? timer.dueAt() : start, database.lanes());
+  }
+
+  /** Lifts the embargo of a scheduled message, or cuts short its wait for the next attempt. */
+  public void releaseNow(long id, Caller caller) {
+    database.change(
+        tx -> {
+          long[] ids = {id};
+          boolean scheduled = !TimerTable.lock(tx, ids).isEmpty();
+          Window window = scheduledWindow(MessageTable.read(tx, id, false, caller), scheduled);
+          long now = ClockReading.now(tx);
+          if (now >= window.end()) {
+            throw window.closed();
+          }
+          long start = Math.min(now, window.start());
+          MessageTable.moveWindows(tx, ids, start, null);
+          TimerTable.move(tx, ids, start, null);
+          HistoryTable.add(tx, ids, "released", WaysIn.rest(caller), "Made due at once.");
+        });
+  }
+
+  private static Window scheduledWindow(MessageRow message, boolean scheduled) {
+    if (!scheduled) {
+      throw Refusal.of(
+          Refusal.Kind.CONFLICT,
+          "Only a scheduled message can be released; a failed, rejected or expired one can be retried");
+    }
+    return message.window();
+  }
+
+  private static List<String> changedFields(Draft change) {
+    List<String> fields = new ArrayList<>();
+    change
+        .fields()
+        .forEach(
+            (control, value) -> {
+              if (!EDITABLE.contains(control)) {
+                throw Refusal.invalid(
+                    control.field(),
+                    value,
+                    "cannot be changed; schedule a new message and cancel this one");
+              }
+              if (value == null && control != Control.END && control != Control.ZONE) {
+                throw Refusal.invalid(
+                    control.field(),
+                    null,
+                    "cannot be removed; leave it out to keep it, or use /release to send the message now");
+              }
+              fields.add(control.field());
+            });
+    change.properties().keySet().forEach(property -> fields.add(property.jsonName()));
+    if (!change.headers().isEmpty()) {
+      fields.add("headers");
+    }
+    if (change.body() != null) {
+      fields.add("payload");
+    }
+    if (fields.isEmpty()) {
+      throw Refusal.of(Refusal.Kind.INVALID, "The edit names nothing to change");
+    }
+    return fields;
+  }
+
+  private MessageRow edited(MessageRow old, Draft change, long now) {
+    Source source = sources.named(old.terms().source());
+    Content content = content(old, change);
+    Terms terms = old.terms().with(destination(old, change, source));
+    boolean valid = old.identity().valid();
+    MessageRow.Identity identity =
+        content.messageId().equals(old.content().messageId())
+            ? old.identity()
+            : MessageRow.Identity.unique(content, valid);
+    StatedWindow stated = WindowChange.of(change, source, valid ? old.content().body() : null);
+    if (!valid) {
+      // Whatever no edit has set is read from the message again when it is retried.
+      Window window = stated.resolve(now, new Window(now, Window.NEVER));
+      boolean setsStart =
+          change.fields().containsKey(Control.START) || change.fields().containsKey(Control.DELAY);
+      return new MessageRow(
+          old.id(),
+          old.origin(),
+          identity,
+          setsStart ? Long.valueOf(window.start()) : old.startsAt(),
+          stated.end() != null ? Long.valueOf(window.end()) : old.endsAt(),
+          terms,
+          content,
+          old.parked());
+    }
+    Window window =
+        stated.resolve(
+            now,
+            change.fields().containsKey(Control.DELAY)
+                ? new Window(now, old.window().end())
+                : old.window());
+    if (window.start() >= window.end()) {
+      throw Refusal.invalid(
+          "visibleTo", Instant.ofEpochMilli(window.end()), "must be later than the start");
+    }
+    terms.check(window);
+    return new MessageRow(
+        old.id(),
+        old.origin(),
+        identity,
+        window.start(),
+        window.endOrNull(),
+        terms,
+        content,
+        false);
+  }
+
+  private Destination destination(MessageRow old, Draft change, Source source) {
+    Destination was = old.terms().destination();
+    BiFunction<Control, String, String> named =
+        (control, otherwise) -> {
+          Object value = change.fields().get(control);
+          return value == null ? otherwise : limits.checkedName(control.field(), value);
+        };
+    Destination destination =
+        new Destination(
+            named.apply(Control.EXCHANGE, was.exchange()),
+            named.apply(Control.ROUTING_KEY, was.routingKey()));
+    return destination.equals(was)
+        ? was
+        : sources.checked(source, destination, Control.EXCHANGE.field());
+  }
+
+  private Content content(MessageRow old, Draft change) {
+    Envelope envelope = Envelope.decodeOrEmpty(old.content().envelope());
+    change.properties().forEach((property, value) -> JsonEnvelope.set(envelope, property, value));
+    change
+        .headers()
+        .forEach(
+            (name, value) -> {
+              if (value == null) {
+                envelope.headers().remove(name);
+              } else if (Control.forHeader(name) == Control.TENANT
+                  || (old.identity().valid()
+                      && (Control.forHeader(name) != null || Misspellings.isReserved(name)))) {
+                throw Refusal.invalid(
+                    "headers." + name,
+                    value,
+                    "is read only when a message arrives; change visibleFrom, visibleTo, exchange or routingKey instead");
+              } else {
+                envelope.headers().put(name, FieldValue.of(value));
+              }
+            });
+    if (!Content.hasMessageId(envelope)) {
+      envelope.setText(Property.MESSAGE_ID, old.content().messageId());
+    }
+    byte[] body = Objects.requireNonNullElse(change.body(), old.content().body());
+    // A rejected message may be past a limit already, and may be mended in several edits.
+    if (old.identity().valid()
+        || change.body() != null
+        || envelope.size() > old.content().envelope().length) {
+      limits.check(envelope, body.length);
+    }
+    return Content.of(envelope, body);
+  }
+}

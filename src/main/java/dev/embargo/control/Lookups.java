@@ -1,0 +1,75 @@
+package dev.embargo.control;
+
+import dev.embargo.config.Limits;
+import dev.embargo.config.Sources;
+import dev.embargo.message.Caller;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.store.Cursor;
+import dev.embargo.store.Database;
+import dev.embargo.store.EarlierMessages;
+import dev.embargo.store.Filter;
+import dev.embargo.store.MessageRecord;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.Records;
+import dev.embargo.store.Search;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds messages for a caller, who sees only their own tenant's if they have one. */
+@Singleton
+public final class Lookups {
+  /** Records, and the cursor for what follows them; null at the end. */
+  public record Page(List<MessageRecord> items, @Nullable String next) {}
+
+  public static final int LARGEST_PAGE = 1_000;
+
+  private final Database database;
+  private final Records records;
+  private final Sources sources;
+  private final Limits limits;
+
+  Lookups(Database database, Records records, Sources sources, Limits limits) {
+    this.database = database;
+    this.records = records;
+    this.sources = sources;
+    this.limits = limits;
+  }
+
+  public Page list(Filter filter, @Nullable String cursor, long limit) {
+    if (limit < 1 || limit > LARGEST_PAGE) {
+      throw Refusal.invalid("limit", limit, "must be from 1 to " + LARGEST_PAGE);
+    }
+    Cursor from = Cursor.decode(cursor);
+    Search.Page page = database.transaction(tx -> Search.find(tx, filter, from, (int) limit));
+    return new Page(records.of(page.ids()), page.next() == null ? null : page.next().encode());
+  }
+
+  public Records.Detail detail(long id, Caller caller) {
+    return records.detail(id, caller);
+  }
+
+  public byte[] body(long id, Caller caller) {
+    return database.transaction(tx -> MessageTable.read(tx, id, true, caller)).content().body();
+  }
+
+  /** The id of the latest message under a key. */
+  public long latestUnder(String key, @Nullable String tenant, Caller caller) {
+    List<ScheduleKey> keys = List.of(key(key, tenant, caller));
+    return database.transaction(tx -> EarlierMessages.latestUnder(tx, keys)).stream()
+        .findFirst()
+        .orElseThrow(ScheduleKey::unknown)
+        .id();
+  }
+
+  /** Without a tenant, the one that a message scheduled by this caller would get. */
+  ScheduleKey key(String key, @Nullable String tenant, Caller caller) {
+    String scope =
+        Optional.ofNullable(caller.scope(tenant))
+            .or(() -> Optional.ofNullable(sources.builtIn().tenant()))
+            .orElse("");
+    return new ScheduleKey(limits.checkedName("tenant", scope), limits.checkedName("key", key));
+  }
+}

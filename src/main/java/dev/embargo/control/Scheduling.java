@@ -1,0 +1,109 @@
+package dev.embargo.control;
+
+import dev.embargo.admission.Admission;
+import dev.embargo.admission.Receipt;
+import dev.embargo.admission.SharedCommits;
+import dev.embargo.config.Sources;
+import dev.embargo.loop.Unavailable;
+import dev.embargo.message.Caller;
+import dev.embargo.message.Refusal;
+import dev.embargo.reading.ArrivalReader;
+import dev.embargo.reading.Draft;
+import dev.embargo.reading.DraftParser;
+import dev.embargo.reading.Instruction;
+import dev.embargo.reading.JsonSlice;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Schedules what people and programs write as JSON. Nothing is stored for what is refused. */
+@Singleton
+public final class Scheduling {
+  /** A batch is committed in pieces of about this size, so that its bodies are never all copied. */
+  private static final int PIECE_BYTES = 4 << 20;
+
+  private final DraftParser parser;
+  private final ArrivalReader reader;
+  private final Sources sources;
+  private final Admission admission;
+  private final SharedCommits sharedCommits;
+
+  Scheduling(
+      DraftParser parser,
+      ArrivalReader reader,
+      Sources sources,
+      Admission admission,
+      SharedCommits sharedCommits) {
+    this.parser = parser;
+    this.reader = reader;
+    this.sources = sources;
+    this.admission = admission;
+    this.sharedCommits = sharedCommits;
+  }
+
+  public Receipt one(Draft draft, Caller caller) {
+    return sharedCommits.admit(read(draft, caller));
+  }
+
+  private Instruction read(Draft draft, Caller caller) {
+    Instruction instruction = reader.read(draft.toArrival(sources.builtIn(), caller));
+    if (instruction instanceof Instruction.Reject reject) {
+      throw reject.refusal();
+    }
+    return instruction;
+  }
+
+  /**
+   * Schedules each item on its own merits, and gives {@code results} a receipt for each, in order.
+   *
+   * @throws Unavailable if the database fails before any item is known to be committed
+   */
+  public void batch(JsonSlice batch, Caller caller, Consumer<Receipt> results) {
+    List<JsonSlice> items = parser.split(batch);
+    int done = 0;
+    try {
+      while (done < items.size()) {
+        int end = done + 1;
+        while (end < items.size()
+            && end - done < Admission.LARGEST_BATCH
+            && items.get(end).to() - items.get(done).from() < PIECE_BYTES) {
+          end++;
+        }
+        piece(items.subList(done, end), caller).forEach(results);
+        done = end;
+      }
+    } catch (Unavailable outage) {
+      if (done == 0) {
+        throw outage;
+      }
+      Receipt later =
+          new Receipt.Refused(
+              Refusal.of(
+                  Refusal.Kind.UNAVAILABLE,
+                  "PostgreSQL failed during the batch; send this item again"));
+      Collections.nCopies(items.size() - done, later).forEach(results);
+    }
+  }
+
+  private List<Receipt> piece(List<JsonSlice> items, Caller caller) {
+    List<Instruction> instructions = new ArrayList<>();
+    Map<Integer, Receipt> refused = new HashMap<>();
+    for (int i = 0; i < items.size(); i++) {
+      try {
+        instructions.add(read(parser.parse(items.get(i)), caller));
+      } catch (Refusal refusal) {
+        refused.put(i, new Receipt.Refused(refusal));
+      }
+    }
+    Iterator<Receipt> admitted = admission.admit(instructions, Admission.Unfit.REFUSE).iterator();
+    return IntStream.range(0, items.size())
+        .mapToObj(i -> refused.containsKey(i) ? refused.get(i) : admitted.next())
+        .toList();
+  }
+}

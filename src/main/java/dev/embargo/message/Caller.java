@@ -1,0 +1,23 @@
+package dev.embargo.message;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who asks for something.
+ *
+ * @param name what the history records
+ * @param tenant the only tenant that the caller may see and touch, or null for all
+ */
+public record Caller(String name, @Nullable String tenant) {
+  public boolean maySee(String messageTenant) {
+    return tenant == null || tenant.equals(messageTenant);
+  }
+
+  /** The tenant that a request means, given the one that it names; null if neither says. */
+  public @Nullable String scope(@Nullable String named) {
+    if (named != null && !maySee(named)) {
+      throw new Refusal(Refusal.Kind.FORBIDDEN, "tenant", named, "is not the tenant of this token");
+    }
+    return tenant == null ? named : tenant;
+  }
+}

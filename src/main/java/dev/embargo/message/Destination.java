@@ -1,0 +1,27 @@
+package dev.embargo.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.zip.CRC32C;
+
+/** Where a message is published. Order is kept within one destination. */
+public record Destination(String exchange, String routingKey) {
+  /** What RabbitMQ's permissions and pages call the exchange whose name is empty. */
+  public static final String DEFAULT_EXCHANGE = "amq.default";
+
+  public Destination {
+    exchange = exchange.equals(DEFAULT_EXCHANGE) ? "" : exchange;
+  }
+
+  /** The same number in every replica and release, since it is stored and picks the lane. */
+  public int number() {
+    CRC32C checksum = new CRC32C();
+    checksum.update((exchange + '\n' + routingKey).getBytes(UTF_8));
+    // A CRC is linear, so similar keys would share their low bits without the multiplication.
+    return (int) ((checksum.getValue() * 0x9E3779B97F4A7C15L) >>> 33);
+  }
+
+  public boolean isDefaultExchange() {
+    return exchange.isEmpty();
+  }
+}

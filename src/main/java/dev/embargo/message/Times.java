@@ -1,0 +1,188 @@
+package dev.embargo.message;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Every accepted spelling of a moment. A doubtful one is refused, never guessed. */
+public final class Times {
+  private static final String ACCEPTED =
+      "; write it like 2030-01-03T09:00:00Z, or as epoch milliseconds";
+  private static final Instant YEAR_9999 = Instant.parse("9999-01-01T00:00:00Z");
+  private static final Instant YEAR_10001 = Instant.parse("+10001-01-01T00:00:00Z");
+
+  /** Past the year 9999 when read as seconds, and before 1980 when read as milliseconds. */
+  private static final double LEAST_MILLIS = 3e11;
+
+  /** The year 2286. From here on, digits are more likely a compact date such as 20300103090000. */
+  private static final double MOST_MILLIS = 1e13;
+
+  private static final Pattern DAY_AND_MONTH =
+      Pattern.compile("\\d{1,2}[/.-]\\d{1,2}[/.-]\\d{2,4}\\b.*");
+  private static final DateTimeFormatter ISO =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .optionalStart()
+          .appendPattern("[ ]")
+          .parseLenient()
+          .appendOffset("+HH:MM:ss", "Z")
+          .parseStrict()
+          .optionalEnd()
+          .appendPattern("[[ ]XX][[ ]X]")
+          .optionalStart()
+          .appendLiteral('[')
+          .parseCaseSensitive()
+          .appendZoneRegionId()
+          .appendLiteral(']')
+          .optionalEnd()
+          .optionalEnd()
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+  private static final DateTimeFormatter HTTP_DATE =
+      DateTimeFormatter.RFC_1123_DATE_TIME.withResolverStyle(ResolverStyle.STRICT);
+
+  private Times() {}
+
+  /** A start in epoch milliseconds, rounded up. */
+  public static long start(String field, Object value, @Nullable ZoneId zone) {
+    Instant time = read(field, value, zone, true);
+    return time.plusNanos(999_999).toEpochMilli();
+  }
+
+  /** An end in epoch milliseconds, rounded down. The year 9999 is how many platforms say never. */
+  public static long end(String field, Object value, @Nullable ZoneId zone) {
+    Instant time = read(field, value, zone, false);
+    return time.isBefore(YEAR_9999) ? time.toEpochMilli() : Window.NEVER;
+  }
+
+  public static ZoneId zone(String field, Object value) {
+    try {
+      return ZoneId.of(value.toString().strip());
+    } catch (DateTimeException unknown) {
+      throw Refusal.invalid(
+          field, value, "is not a time zone; name one like Europe/Berlin, UTC or +01:00");
+    }
+  }
+
+  private static Instant read(String field, Object value, @Nullable ZoneId zone, boolean isStart) {
+    BigDecimal number = Numbers.read(value);
+    Instant time;
+    if (number != null) {
+      time = fromMillis(field, value, number, isStart);
+    } else if (value instanceof Instant timestamp) {
+      time = timestamp;
+    } else if (value instanceof String text) {
+      time = fromText(field, text, zone, isStart);
+    } else {
+      throw Refusal.invalid(field, value, "is not a time" + ACCEPTED);
+    }
+    if (time.isAfter(YEAR_10001) || time.getEpochSecond() < -YEAR_10001.getEpochSecond()) {
+      throw Refusal.invalid(
+          field, value, "lies outside the years 0 to 9999 (an AMQP timestamp counts seconds)");
+    }
+    return time;
+  }
+
+  private static Instant fromMillis(
+      String field, Object value, BigDecimal number, boolean isStart) {
+    double size = number.doubleValue();
+    if (value instanceof Float) {
+      throw Refusal.invalid(
+          field, value, "is a 32-bit float, which is minutes off at this size" + ACCEPTED);
+    }
+    if (size < LEAST_MILLIS) {
+      throw Refusal.invalid(field, value, "looks like seconds, not milliseconds" + ACCEPTED);
+    }
+    if (size > YEAR_10001.toEpochMilli()) {
+      throw Refusal.invalid(
+          field,
+          value,
+          "looks like "
+              + (size < 1e17 ? "micro" : "nano")
+              + "seconds, not milliseconds"
+              + ACCEPTED);
+    }
+    if (size >= MOST_MILLIS && size < YEAR_9999.toEpochMilli()) {
+      throw Refusal.invalid(
+          field, value, "is more than 100 years ahead as epoch milliseconds" + ACCEPTED);
+    }
+    return Instant.ofEpochMilli(
+        number.setScale(0, isStart ? RoundingMode.CEILING : RoundingMode.FLOOR).longValue());
+  }
+
+  private static Instant fromText(
+      String field, String value, @Nullable ZoneId givenZone, boolean isStart) {
+    TemporalAccessor parsed = parse(field, value);
+    LocalTime time = parsed.query(TemporalQueries.localTime());
+    ZoneOffset offset = parsed.query(TemporalQueries.offset());
+    ZoneId ownZone = offset == null ? parsed.query(TemporalQueries.zoneId()) : offset;
+    ZoneId zone = ownZone == null ? givenZone : ownZone;
+    if (time == null && !isStart) {
+      throw Refusal.invalid(
+          field,
+          value,
+          "is a date alone, which does not say when that day the window ends" + ACCEPTED);
+    }
+    if (zone == null) {
+      throw Refusal.invalid(
+          field,
+          value,
+          "has no offset, and no zone is set; add Z or +01:00, or name a zone (x-visible-zone, zone)");
+    }
+    if (time == null) {
+      return LocalDate.from(parsed).atStartOfDay(zone).toInstant();
+    }
+    // Of a local time that occurs twice, take the one that makes the window narrower.
+    ZonedDateTime local = LocalDate.from(parsed).atTime(time).atZone(zone);
+    return (isStart ? local.withLaterOffsetAtOverlap() : local.withEarlierOffsetAtOverlap())
+        .toInstant();
+  }
+
+  private static TemporalAccessor parse(String field, String value) {
+    // Word processors and web pages turn the spaces of a pasted time into no-break spaces.
+    String text = value.replace('\u00A0', ' ').strip();
+    if (text.isEmpty()) {
+      throw Refusal.invalid(field, value, "is empty" + ACCEPTED);
+    }
+    try {
+      return text.length() >= 10 && text.charAt(4) == '-'
+          ? ISO.parse(asIso(text))
+          : HTTP_DATE.parse(text);
+    } catch (DateTimeParseException unreadable) {
+      String cause =
+          unreadable.getCause() != null
+              ? "names no such date or time"
+              : DAY_AND_MONTH.matcher(text).matches()
+                  ? "is in a form where day and month are ambiguous"
+                  : "is not a time";
+      throw Refusal.invalid(field, value, cause + ACCEPTED);
+    }
+  }
+
+  private static String asIso(String text) {
+    String joined =
+        text.length() > 10 && text.charAt(10) == ' '
+            ? text.substring(0, 10) + 'T' + text.substring(11)
+            : text;
+    return joined.replace(',', '.').replace(" UTC", "Z");
+  }
+}

@@ -1,0 +1,74 @@
+package dev.embargo.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.embargo.broker.Broker;
+import dev.embargo.broker.Delivery;
+import dev.embargo.broker.Subscription;
+import dev.embargo.broker.Topology;
+import dev.embargo.config.Names;
+import dev.embargo.config.Settings;
+import dev.embargo.loop.ByteBudget;
+import dev.embargo.loop.Loops;
+import dev.embargo.loop.Unavailable;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** For trying Embargo out: reads the demo queue and prints what arrives, body and all. */
+@Singleton
+final class DemoQueue {
+  private static final Logger LOG = Logger.getLogger(DemoQueue.class);
+  private static final int LARGEST_BODY = 4096;
+
+  private @Nullable Subscription subscription;
+
+  void start(
+      @Observes StartupEvent event,
+      Settings settings,
+      Loops loops,
+      Broker broker,
+      Topology topology,
+      Names names) {
+    if (settings.demoQueue()) {
+      loops.start(
+          "demo",
+          () -> {
+            try {
+              if (subscription == null) {
+                topology.declare();
+                subscription =
+                    new Subscription(broker, names.demo(), new ByteBudget(1 << 20), LARGEST_BODY);
+              }
+              print(subscription);
+            } catch (Unavailable lost) {
+              disconnect();
+              throw lost;
+            }
+          },
+          this::disconnect);
+    }
+  }
+
+  private static void print(Subscription queue) throws InterruptedException {
+    List<Delivery> deliveries = queue.next(100, Duration.ofMillis(250));
+    for (Delivery delivery : deliveries) {
+      String body = delivery.oversized() ? "(a long body)" : new String(delivery.body(), UTF_8);
+      LOG.info(
+          ("Demo queue received " + delivery.routingKey() + " " + body)
+              .replaceAll("\\p{Cntrl}", " "));
+    }
+    queue.settle(deliveries);
+  }
+
+  private void disconnect() {
+    if (subscription != null) {
+      subscription.close();
+    }
+    subscription = null;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.embargo.ops;
+
+import static io.quarkus.scheduler.Scheduled.ConcurrentExecution.SKIP;
+
+import dev.embargo.config.Settings;
+import dev.embargo.loop.Loops;
+import dev.embargo.loop.Unavailable;
+import dev.embargo.message.Ending;
+import dev.embargo.store.Counts;
+import dev.embargo.store.Database;
+import dev.embargo.store.Locks;
+import dev.embargo.store.Retention;
+import dev.embargo.store.RuleTable;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import io.quarkus.scheduler.Scheduled;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jboss.logging.Logger;
+
+/** The chores. Every replica does them, and they do not get in each other's way. */
+@Singleton
+final class Housekeeping {
+  private static final Logger LOG = Logger.getLogger(Housekeeping.class);
+  private static final int STEP = 2_000;
+
+  /** Covers a timer that a release had in hand when its window closed. */
+  private static final long CLOSED_LOOK_BACK_MILLIS = 30_000;
+
+  private final Database database;
+  private final Counts counts;
+  private final Loops loops;
+  private final Duration retention;
+
+  /** An old snapshot keeps ended timers in the index, so the search for closed windows moves on. */
+  private volatile long closedSince = Long.MIN_VALUE;
+
+  Housekeeping(Database database, Counts counts, Loops loops, Settings settings) {
+    this.database = database;
+    this.counts = counts;
+    this.loops = loops;
+    this.retention = settings.retention();
+  }
+
+  /** Windows close whether or not anything can be released, as during a pause or an outage. */
+  @Scheduled(every = "1s", concurrentExecution = SKIP)
+  void expire() {
+    chore(
+        () -> {
+          TimerTable.Closed closed =
+              database.statements(tx -> TimerTable.anyClosed(tx, closedSince));
+          if (closed.any()) {
+            inSteps(
+                tx -> {
+                  long[] ids = TimerTable.lockClosed(tx, closedSince, STEP);
+                  TimerTable.end(tx, ids, Ending.CLOSED);
+                  return ids.length;
+                });
+          }
+          closedSince = closed.now() - CLOSED_LOOK_BACK_MILLIS;
+        });
+  }
+
+  @Scheduled(every = "5s", concurrentExecution = SKIP)
+  void forget() {
+    chore(() -> inSteps(tx -> Retention.purgeMessages(tx, retention, STEP)));
+  }
+
+  @Scheduled(every = "5s", concurrentExecution = SKIP)
+  void foldCounts() {
+    chore(() -> counts.fold(database));
+  }
+
+  @Scheduled(every = "3s", concurrentExecution = SKIP)
+  void evictFrozenReplicas() {
+    chore(
+        () -> {
+          if (database.statements(Locks::evictFrozen) > 0) {
+            LOG.warn("Ended a database session of a replica that had stopped answering");
+          }
+        });
+  }
+
+  @Scheduled(every = "30s", concurrentExecution = SKIP)
+  void tidy() {
+    chore(
+        () -> {
+          database.statements(Retention::purgeNoticesAndMarkers);
+          inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
+          if (database.statements(RuleTable::anySpent)) {
+            database.change(
+                tx -> {
+                  Locks.rules(tx);
+                  RuleTable.clearSpent(tx);
+                });
+          }
+        });
+  }
+
+  /** Starts the moving searches from their beginnings, in case one has stepped over something. */
+  @Scheduled(every = "5m", delayed = "5m", concurrentExecution = SKIP)
+  void sweep() {
+    closedSince = Long.MIN_VALUE;
+    chore(() -> database.statements(counts::sweep));
+  }
+
+  private void inSteps(Function<Tx, Integer> step) {
+    boolean more = true;
+    while (more && !loops.isStopping()) {
+      more = database.transaction(step) == STEP;
+    }
+  }
+
+  private void chore(Runnable chore) {
+    try {
+      if (database.trouble() == null && !loops.isStopping()) {
+        chore.run();
+      }
+    } catch (Unavailable alreadyLogged) {
+      LOG.debug("A chore waits for the database", alreadyLogged);
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package dev.embargo.release;
+
+import dev.embargo.broker.Attempt;
+import dev.embargo.broker.Publisher;
+import dev.embargo.message.Envelope;
+import dev.embargo.message.Window;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Ids;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.TakeDownTable;
+import dev.embargo.store.TimerRow;
+import dev.embargo.store.Tx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Publishes the timers that one round has claimed, reading each next chunk while the broker works.
+ */
+final class Dispatch {
+  /** A publish, with what is needed to record its verdict. */
+  record Sent(TimerRow timer, Released.Message message, Attempt attempt) {}
+
+  private static final int CHUNK = 250;
+  private static final int CHUNK_BYTES = 1 << 20;
+
+  /** What is left after this waits for the next round, so that a round's locks are soon free. */
+  private static final Duration LONGEST_ROUND = Duration.ofMillis(250);
+
+  /** Well before the database would give this lane to another replica. */
+  private static final Duration LAST_PUBLISH = Duration.ofSeconds(8);
+
+  /**
+   * A message that is larger than any before it may be over the broker's limit, so it goes alone.
+   */
+  private static final AtomicInteger LARGEST_CONFIRMED = new AtomicInteger(64 * 1024);
+
+  private final Round.Tools tools;
+  private final Tx tx;
+  private final Publisher publisher;
+  private final Rules rules;
+  private final ClockReading clock;
+
+  final List<Sent> sent = new ArrayList<>();
+  final List<Long> closed = new ArrayList<>();
+  final List<Long> unreadable = new ArrayList<>();
+  final Map<Integer, List<Long>> diverted = new HashMap<>();
+  final List<TakeDownTable.Link> writtenAhead = new ArrayList<>();
+
+  Dispatch(Round.Tools tools, Tx tx, Publisher publisher, Rules rules, ClockReading clock) {
+    this.tools = tools;
+    this.tx = tx;
+    this.publisher = publisher;
+    this.rules = rules;
+    this.clock = clock;
+  }
+
+  void publish(List<TimerRow> timers) {
+    publisher.tidy();
+    long began = System.nanoTime();
+    for (int from = 0;
+        from < timers.size() && System.nanoTime() - began < LONGEST_ROUND.toNanos(); ) {
+      int to = from;
+      long bytes = 0;
+      while (to < timers.size()
+          && to - from < CHUNK
+          && (to == from || bytes + timers.get(to).size() <= CHUNK_BYTES)) {
+        bytes += timers.get(to++).size();
+      }
+      boolean large = bytes > CHUNK_BYTES;
+      if (large && !tools.largeBodies.take(bytes, LONGEST_ROUND)) {
+        return;
+      }
+      try {
+        if (!publishChunk(timers.subList(from, to))) {
+          return;
+        }
+      } finally {
+        publisher.flush();
+        if (large) {
+          tools.largeBodies.giveBack(bytes);
+        }
+      }
+      from = to;
+    }
+  }
+
+  /** Says whether the round may go on. */
+  private boolean publishChunk(List<TimerRow> timers) {
+    Map<Long, MessageTable.Outgoing> messages = new HashMap<>();
+    MessageTable.readOutgoing(tx, Ids.of(timers, TimerRow::id))
+        .forEach(message -> messages.put(message.id(), message));
+    List<TimerRow> leaving = new ArrayList<>();
+    for (TimerRow timer : timers) {
+      MessageTable.Outgoing message = messages.get(timer.id());
+      Integer nextLane = message == null ? null : rules.nextLane(message.destination());
+      if (message == null) {
+        unreadable.add(timer.id());
+      } else if (millisLeft(timer) <= 0) {
+        closed.add(timer.id());
+      } else if (nextLane != null) {
+        diverted.computeIfAbsent(nextLane, lane -> new ArrayList<>()).add(timer.id());
+      } else {
+        leaving.add(timer);
+      }
+    }
+    writtenAhead.addAll(
+        tools.takeDowns.writeAhead(
+            leaving.stream().filter(TimerRow::closing).mapToLong(TimerRow::id).toArray()));
+    for (TimerRow timer : leaving) {
+      if (!publishOne(timer, Objects.requireNonNull(messages.get(timer.id())))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean publishOne(TimerRow timer, MessageTable.Outgoing message) {
+    boolean alone = timer.suspect() || timer.size() > LARGEST_CONFIRMED.get();
+    if (alone) {
+      publisher.awaitVerdicts();
+    }
+    if (!publisher.prepare(message.destination().exchange())
+        || System.nanoTime() - clock.askedNanos() > LAST_PUBLISH.toNanos()) {
+      return false;
+    }
+    long millisLeft = millisLeft(timer);
+    if (millisLeft <= 0) {
+      closed.add(timer.id());
+      return true;
+    }
+    Envelope envelope;
+    try {
+      envelope = Departure.envelope(message, timer.endsAt(), millisLeft, tools.impersonate);
+    } catch (RuntimeException damaged) {
+      unreadable.add(timer.id());
+      return true;
+    }
+    Attempt attempt =
+        publisher.publish(timer.id(), message.destination(), envelope.encode(), message.body());
+    String traceParent =
+        envelope.headers().scalar("traceparent") instanceof String text ? text : null;
+    sent.add(
+        new Sent(
+            timer,
+            new Released.Message(
+                timer.id(),
+                message.destination(),
+                timer.dueAt(),
+                clock.earliestAt(System.nanoTime()),
+                traceParent),
+            attempt));
+    if (alone) {
+      publisher.awaitVerdicts();
+      if (attempt.verdict() == Attempt.Verdict.CONFIRMED) {
+        LARGEST_CONFIRMED.accumulateAndGet(
+            (int) Math.min(Integer.MAX_VALUE, timer.size() + 1024L), Math::max);
+      }
+    }
+    return true;
+  }
+
+  /**
+   * By the latest that the database's clock can be, so that no publish begins at or after the end.
+   */
+  private long millisLeft(TimerRow timer) {
+    return timer.endsAt() == Window.NEVER
+        ? Long.MAX_VALUE
+        : (long) ((double) timer.endsAt() - clock.latestAt(System.nanoTime()));
+  }
+}

@@ -1,0 +1,153 @@
+package dev.embargo.release;
+
+import dev.embargo.broker.Publisher;
+import dev.embargo.closing.TakeDowns;
+import dev.embargo.config.Settings;
+import dev.embargo.intake.Backlog;
+import dev.embargo.loop.ByteBudget;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Database;
+import dev.embargo.store.LaneTable;
+import dev.embargo.store.Rule;
+import dev.embargo.store.RuleTable;
+import dev.embargo.store.TakeDownTable;
+import dev.embargo.store.TimerRow;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+
+/**
+ * One turn of one lane, in one transaction: claim, publish, wait for the confirms, commit. A crash
+ * rolls it back, so there is no lease to wait out.
+ */
+@Singleton
+final class Round {
+  /** What the parts of a round share. */
+  @Singleton
+  static final class Tools {
+    final TakeDowns takeDowns;
+    final BackOff backOff;
+    final boolean impersonate;
+    final ByteBudget largeBodies = new ByteBudget(17L << 20);
+
+    Tools(TakeDowns takeDowns, BackOff backOff, Settings settings) {
+      this.takeDowns = takeDowns;
+      this.backOff = backOff;
+      this.impersonate = settings.impersonate();
+    }
+  }
+
+  /** Also the most copies that one fault can cause in one lane. */
+  private static final int LARGEST_ROUND = 2_000;
+
+  /**
+   * From this size on, it pays to record the early confirms while the late ones are on their way.
+   */
+  private static final int WORTH_RECORDING_EARLY = 500;
+
+  private final Tools tools;
+  private final Database database;
+  private final Lanes lanes;
+  private final StoreClock storeClock;
+  private final Backlog backlog;
+
+  Round(Tools tools, Database database, Lanes lanes, StoreClock storeClock, Backlog backlog) {
+    this.tools = tools;
+    this.database = database;
+    this.lanes = lanes;
+    this.storeClock = storeClock;
+    this.backlog = backlog;
+  }
+
+  /** Releases what is due, and returns when the lane should have its next round. */
+  double run(Lane lane, Publisher publisher) {
+    AtomicBoolean begun = new AtomicBoolean();
+    try {
+      return database.transaction(
+          tx -> {
+            // The tracks have moved on in memory, whatever became of a try that did not commit.
+            if (begun.getAndSet(true)) {
+              lane.forget();
+            }
+            return release(tx, lane, publisher);
+          });
+    } catch (RuntimeException | Error failure) {
+      lane.forget();
+      publisher.awaitVerdicts();
+      throw failure;
+    }
+  }
+
+  private double release(Tx tx, Lane lane, Publisher publisher) {
+    LaneTable.Look look = lane.look(tx);
+    ClockReading clock = look.clock();
+    storeClock.learn(clock);
+    if (!look.locked()) {
+      return clock.millis() + (double) lane.busyWaitMillis();
+    }
+    Rules rules = readRules(tx, lane);
+    if (lane.isClosed() || rules.isPaused()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    int allowance = rules.allowance(tx, clock.millis(), LARGEST_ROUND);
+    if (allowance == 0) {
+      return Math.max(clock.millis() + 2, rules.pay(tx, clock.millis(), 0));
+    }
+
+    List<TimerRow> due = lane.claim(tx, clock.whole(), allowance, !backlog.isRead());
+    List<TakeDownTable.Link> superseded =
+        tools.takeDowns.lockSuperseded(
+            tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());
+    Dispatch dispatch = new Dispatch(tools, tx, publisher, rules, clock);
+    dispatch.publish(withoutOvertakenTakeDowns(due, superseded));
+    long nextDue = LaneTable.nextDue(tx, lane.number(), clock.whole());
+    Settlement settlement = new Settlement(tools, tx, rules);
+    if (dispatch.sent.size() >= WORTH_RECORDING_EARLY) {
+      settlement.recordDeliveries(dispatch.sent);
+    }
+    publisher.awaitVerdicts();
+    boolean moreIsDue =
+        lane.advance(clock.whole(), settlement.finish(dispatch, superseded), !rules.isLimited());
+    return Math.max(
+        rules.pay(tx, clock.millis(), dispatch.sent.size()),
+        moreIsDue ? clock.millis() : (double) nextDue);
+  }
+
+  private Rules readRules(Tx tx, Lane lane) {
+    List<Rule> all = RuleTable.all(tx);
+    all.stream().filter(Rule::holding).forEach(rule -> lanes.include(rule.lane()));
+    Rules rules = new Rules(all, lane.number());
+    lane.setClosed(lane.number() >= database.lanes() && !rules.ownsLane());
+    return rules;
+  }
+
+  /**
+   * A take-down behind its correction sits this round out, and goes only if the correction does
+   * not.
+   */
+  private static List<TimerRow> withoutOvertakenTakeDowns(
+      List<TimerRow> due, List<TakeDownTable.Link> superseded) {
+    if (superseded.isEmpty()) {
+      return due;
+    }
+    Map<Long, List<TakeDownTable.Link>> bySuccessor =
+        superseded.stream().collect(Collectors.groupingBy(TakeDownTable.Link::messageId));
+    Set<Long> overtaken = new HashSet<>();
+    List<TimerRow> kept = new ArrayList<>();
+    for (TimerRow timer : due) {
+      bySuccessor
+          .getOrDefault(timer.id(), List.of())
+          .forEach(link -> overtaken.add(link.takeDownId()));
+      if (!overtaken.contains(timer.id())) {
+        kept.add(timer);
+      }
+    }
+    return kept;
+  }
+}

@@ -1,0 +1,118 @@
+package dev.embargo.release;
+
+import dev.embargo.broker.Attempt;
+import dev.embargo.message.Ending;
+import dev.embargo.message.State;
+import dev.embargo.message.Texts;
+import dev.embargo.store.Ids;
+import dev.embargo.store.TakeDownTable;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/**
+ * Records what came of a round's timers. One with no verdict stays as it was, and keeps its turn.
+ */
+final class Settlement {
+  private record Retry(long waitMillis, String reason, boolean suspect) {}
+
+  private static final Ending UNREADABLE =
+      Ending.of(State.FAILED, "The stored message cannot be decoded.");
+
+  private final Round.Tools tools;
+  private final Tx tx;
+  private final Rules rules;
+  private final Set<Long> dealtWith = new HashSet<>();
+  private final Set<Long> delivered = new HashSet<>();
+  private final List<Released.Message> released = new ArrayList<>();
+
+  Settlement(Round.Tools tools, Tx tx, Rules rules) {
+    this.tools = tools;
+    this.tx = tx;
+    this.rules = rules;
+  }
+
+  /** Records the deliveries that are confirmed so far. */
+  void recordDeliveries(List<Dispatch.Sent> sent) {
+    LongStream.Builder ids = LongStream.builder();
+    for (Dispatch.Sent one : sent) {
+      Attempt.Verdict verdict = one.attempt().verdict();
+      boolean done =
+          verdict == Attempt.Verdict.CONFIRMED
+              || (verdict == Attempt.Verdict.UNROUTABLE
+                  && rules.acceptsUnroutable(one.message().destination()));
+      if (done && delivered.add(one.timer().id())) {
+        ids.add(one.timer().id());
+        released.add(one.message());
+      }
+    }
+    TimerTable.end(tx, ids.build().toArray(), Ending.DELIVERED);
+  }
+
+  /** Records everything else, and returns the ids of the timers that have ended or moved. */
+  Set<Long> finish(Dispatch dispatch, List<TakeDownTable.Link> superseded) {
+    recordDeliveries(dispatch.sent);
+    dealtWith.addAll(delivered);
+    Set<Long> mayHaveLeft = new HashSet<>();
+    Map<Retry, List<Long>> retries = new HashMap<>();
+    Map<Ending, List<Long>> endings =
+        new HashMap<>(Map.of(Ending.CLOSED, dispatch.closed, UNREADABLE, dispatch.unreadable));
+    List<Long> suspects = new ArrayList<>();
+    for (Dispatch.Sent one : dispatch.sent) {
+      long id = one.timer().id();
+      Attempt.Verdict verdict = one.attempt().verdict();
+      if (verdict.mayHaveLeft() && one.timer().closing()) {
+        mayHaveLeft.add(id);
+      }
+      if (verdict == Attempt.Verdict.SUSPECT) {
+        suspects.add(id);
+      }
+      if (verdict.isRefusal() && !delivered.contains(id)) {
+        int attempts = one.timer().attempts() + 1;
+        String words =
+            "The broker did not take it: " + Texts.storable(one.attempt().words(), 1000) + ".";
+        List<Long> those =
+            tools.backOff.isExhaustedAfter(attempts)
+                ? endings.computeIfAbsent(
+                    Ending.of(State.FAILED, "Its retries ran out. " + words),
+                    ending -> new ArrayList<>())
+                : retries.computeIfAbsent(
+                    new Retry(
+                        tools.backOff.waitAfter(attempts),
+                        words,
+                        verdict == Attempt.Verdict.CULPRIT),
+                    retry -> new ArrayList<>());
+        those.add(id);
+      }
+    }
+    retries.forEach(
+        (retry, ids) ->
+            TimerTable.retry(
+                tx, dealWith(ids), retry.waitMillis(), retry.reason(), retry.suspect()));
+    endings.forEach((ending, ids) -> TimerTable.end(tx, dealWith(ids), ending));
+    dispatch.diverted.forEach((lane, ids) -> TimerTable.divert(tx, dealWith(ids), lane));
+    TimerTable.markSuspect(tx, Ids.of(suspects));
+    tools.takeDowns.withdraw(
+        tx,
+        dispatch.writtenAhead.stream()
+            .filter(link -> !mayHaveLeft.contains(link.messageId()))
+            .toList());
+    tools.takeDowns.supersede(
+        tx, superseded.stream().filter(link -> delivered.contains(link.messageId())).toList());
+    if (!released.isEmpty()) {
+      tx.announce(new Released(released));
+    }
+    return dealtWith;
+  }
+
+  private long[] dealWith(List<Long> ids) {
+    dealtWith.addAll(ids);
+    return Ids.of(ids);
+  }
+}

@@ -1,0 +1,152 @@
+package dev.embargo.store;
+
+import dev.embargo.message.State;
+import jakarta.inject.Singleton;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How many messages there are, from totals that triggers keep, so that nothing is scanned. */
+@Singleton
+public final class Counts {
+  /** The messages that are due and have not left. */
+  public record Overdue(long count, long oldestMillis) {}
+
+  /** How long after their start the latest deliveries were confirmed, in milliseconds. */
+  public record Lateness(int sampled, long p50, long p99, long max) {}
+
+  private static final int MOST_COUNTED_PER_LANE = 50_000;
+  private static final int LATENESS_SAMPLE = 1_000;
+
+  /** Every change below this transaction id has been folded, so its dead rows need no walking. */
+  private volatile String foldedBelow = "0";
+
+  /** Folds the changes into the totals, unless another replica is doing so. */
+  public void fold(Database database) {
+    database
+        .statements(
+            tx ->
+                tx.first(
+                    """
+        with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
+        changes as (
+          delete from count_change where xid >= ?::text::xid8 and (select ours from turn) returning *
+        ), states as (
+          insert into state_count select tenant, state, sum(n) from changes group by 1, 2
+          on conflict (tenant, state) do update set n = state_count.n + excluded.n
+        ), minutes as (
+          insert into due_count
+          select minute, tenant, sum(due.n) from changes, unnest(minutes, counts) due (minute, n)
+          group by 1, 2 having sum(due.n) <> 0
+          on conflict (minute, tenant) do update set n = due_count.n + excluded.n
+        )
+        select pg_snapshot_xmin(pg_current_snapshot())::text from turn where ours
+        """,
+                    row -> row.getString(1),
+                    Locks.SPACE,
+                    foldedBelow))
+        .ifPresent(xid -> foldedBelow = xid);
+  }
+
+  /** Drops empty totals, and makes the next fold start from the beginning. */
+  public int sweep(Tx tx) {
+    foldedBelow = "0";
+    return tx.update(
+        """
+        with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
+        states as (delete from state_count where n = 0 and (select ours from turn))
+        delete from due_count where minute < (select embargo_now()) / 60000 and n = 0 and (select ours from turn)
+        """,
+        Locks.SPACE);
+  }
+
+  /** The number of kept messages in each state, for one tenant or for all. */
+  public Map<State, Long> byState(Tx tx, @Nullable String tenant) {
+    Map<State, Long> counts = new EnumMap<>(State.class);
+    Arrays.stream(State.values()).forEach(state -> counts.put(state, 0L));
+    tx.list(
+            """
+        select state, sum(n) from (
+          select tenant, state, n from state_count
+          union all select tenant, state, n from count_change where xid >= ?::text::xid8
+        ) counted where tenant = coalesce(?::text, tenant) group by state
+        """,
+            row -> Map.entry(State.of(row.getString(1)), row.getLong(2)),
+            foldedBelow,
+            tenant)
+        .forEach(count -> counts.put(count.getKey(), count.getValue()));
+    return counts;
+  }
+
+  /** How many scheduled messages fall due in each step of whole minutes, by the step's number. */
+  public Map<Long, Long> dueByStep(
+      Tx tx, @Nullable String tenant, long fromMinute, long toMinute, long stepMinutes) {
+    return tx.map(
+        """
+        select (minute - ?) / ?, sum(n) from (
+          select minute, tenant, n from due_count
+          union all
+          select minute, tenant, due.n from count_change, unnest(minutes, counts) due (minute, n)
+          where xid >= ?::text::xid8
+        ) counted where minute >= ? and minute < ? and tenant = coalesce(?::text, tenant) group by 1
+        """,
+        row -> Map.entry(row.getLong(1), row.getLong(2)),
+        fromMinute,
+        stepMinutes,
+        foldedBelow,
+        fromMinute,
+        toMinute,
+        tenant);
+  }
+
+  /**
+   * Earlier minutes come from the totals, and the current one from the timers, up to a bound. The
+   * oldest leaves out what a pause or a rate limit holds back on purpose.
+   */
+  public Overdue overdue(Tx tx, @Nullable String tenant, long now) {
+    long minute = now / 60_000;
+    long beforeAllTime = -Integer.MAX_VALUE * 100L;
+    long earlier =
+        dueByStep(tx, tenant, beforeAllTime, minute, Long.MAX_VALUE).getOrDefault(0L, 0L);
+    return tx.one(
+        """
+        select (select count(*) from (%s) lanes (lane),
+                lateral (select tenant from timer where lane = lanes.lane and due_at between ? and ? limit ?) due
+                where tenant = coalesce(?::text, tenant)),
+               (select min(due_at) from generate_series(0, (select lanes - 1 from lane_count)) lanes (lane),
+                lateral (select due_at from (select due_at, tenant from timer where lane = lanes.lane and due_at <= ?
+                                             order by due_at limit ?) due
+                         where tenant = coalesce(?::text, tenant) limit 1) oldest)
+        """
+            .formatted(Search.LANES),
+        row -> {
+          Long oldest = Tx.longOrNull(row, 2);
+          return new Overdue(earlier + row.getLong(1), oldest == null ? 0 : now - oldest);
+        },
+        minute * 60_000,
+        now,
+        MOST_COUNTED_PER_LANE,
+        tenant,
+        now,
+        MOST_COUNTED_PER_LANE,
+        tenant);
+  }
+
+  /** From the latest deliveries of all replicas. A start in the past counts from acceptance. */
+  public Lateness lateness(Tx tx, @Nullable String tenant, long now) {
+    return tx.one(
+        """
+        select count(*), percentile_disc(0.5) within group (order by late),
+               percentile_disc(0.99) within group (order by late), max(late)
+        from (select * from outcome where kept_from <= ? order by kept_from desc limit ?) latest,
+        lateral (select ended_at - greatest(starts_at, accepted_at) as late
+                 from scheduled_message where id = latest.id offset 0) message
+        where state = 'delivered' and tenant = coalesce(?::text, tenant)
+        """,
+        row -> new Lateness(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+        now,
+        LATENESS_SAMPLE,
+        tenant);
+  }
+}

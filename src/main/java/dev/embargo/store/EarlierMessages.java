@@ -1,0 +1,134 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Fingerprint;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.State;
+import dev.embargo.message.Window;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that find what a new message repeats or replaces. */
+public final class EarlierMessages {
+  /** What the rules on duplicates and keys need to know of a stored message. */
+  public record Earlier(
+      long id,
+      Fingerprint fingerprint,
+      @Nullable Long keyedDigest,
+      @Nullable ScheduleKey key,
+      @Nullable Long version,
+      String messageId,
+      Window window,
+      State state) {}
+
+  private static final String SELECT =
+      """
+      select m.id, m.fingerprint_high, m.fingerprint_low, m.keyed_digest, m.tenant, m.key, m.version,
+             m.message_id, m.starts_at, m.ends_at,
+             coalesce((select state from outcome where id = m.id), 'scheduled')
+      """;
+
+  private EarlierMessages() {}
+
+  /**
+   * Every message with one of these fingerprints, and rarely one whose first half alone matches.
+   */
+  public static List<Earlier> withFingerprints(Tx tx, long[] highHalves) {
+    return highHalves.length == 0
+        ? List.of()
+        : tx.list(
+            SELECT + "from scheduled_message m where fingerprint_high = any(?)",
+            EarlierMessages::read,
+            highHalves);
+  }
+
+  /** The latest message under each key, which is the only one that can be scheduled. */
+  public static List<Earlier> latestUnder(Tx tx, Collection<ScheduleKey> keys) {
+    return tx.list(
+        SELECT
+            + """
+        from unnest(?::text[], ?::text[]) wanted (key, tenant),
+        -- A range on the key, since with equality the primary key would give the order too.
+        lateral (select * from scheduled_message
+                 where key between wanted.key and wanted.key and tenant = wanted.tenant and valid
+                 order by key desc, id desc limit 1) m
+        """,
+        EarlierMessages::read,
+        names(keys),
+        tenants(keys));
+  }
+
+  private static Earlier read(ResultSet row) throws SQLException {
+    String key = row.getString(6);
+    return new Earlier(
+        row.getLong(1),
+        new Fingerprint(row.getLong(2), row.getLong(3)),
+        Tx.longOrNull(row, 4),
+        key == null ? null : new ScheduleKey(row.getString(5), key),
+        Tx.longOrNull(row, 7),
+        row.getString(8),
+        Window.of(row.getLong(9), Tx.longOrNull(row, 10)),
+        State.of(row.getString(11)));
+  }
+
+  /** Counts one repeat for each time that an id is listed. */
+  public static void countRepeats(Tx tx, List<Long> ids) {
+    Map<Long, Long> repeats =
+        ids.stream().collect(Collectors.groupingBy(id -> id, Collectors.counting()));
+    Map<Long, List<Long>> byCount =
+        repeats.keySet().stream().collect(Collectors.groupingBy(repeats::get));
+    byCount.forEach(
+        (count, those) ->
+            tx.update(
+                "update scheduled_message set repeats = repeats + ? where id = any(?)",
+                count,
+                Ids.of(those)));
+  }
+
+  /** Frees the fingerprints of messages whose repeats now count as new ones. */
+  public static void retire(Tx tx, List<Long> ids) {
+    if (!ids.isEmpty()) {
+      tx.update(
+          "update scheduled_message set fingerprint_low = fingerprint_low # id, keyed_digest = null where id = any(?)",
+          Ids.of(ids));
+    }
+  }
+
+  public static Map<ScheduleKey, Long> versions(Tx tx, Collection<ScheduleKey> keys) {
+    return keys.isEmpty()
+        ? Map.of()
+        : tx.map(
+            """
+        select wanted.tenant, wanted.key, seen.version from unnest(?::text[], ?::text[]) wanted (key, tenant),
+        lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant offset 0) seen
+        """,
+            row -> Map.entry(new ScheduleKey(row.getString(1), row.getString(2)), row.getLong(3)),
+            names(keys),
+            tenants(keys));
+  }
+
+  public static void saveVersions(Tx tx, Map<ScheduleKey, Long> versions) {
+    if (!versions.isEmpty()) {
+      tx.update(
+          """
+          insert into key_version select *, embargo_now() from unnest(?::text[], ?::text[], ?::bigint[])
+          on conflict (key, tenant) do update set version = excluded.version, seen_at = excluded.seen_at
+          """,
+          names(versions.keySet()),
+          tenants(versions.keySet()),
+          Ids.of(versions.values()));
+    }
+  }
+
+  static String[] names(Collection<ScheduleKey> keys) {
+    return keys.stream().map(ScheduleKey::name).toArray(String[]::new);
+  }
+
+  static String[] tenants(Collection<ScheduleKey> keys) {
+    return keys.stream().map(ScheduleKey::tenant).toArray(String[]::new);
+  }
+}

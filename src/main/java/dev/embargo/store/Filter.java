@@ -1,0 +1,93 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Caller;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.State;
+import dev.embargo.message.Texts;
+import dev.embargo.message.Times;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which messages are meant. Null leaves a field free. The due times are exclusive bounds in epoch
+ * milliseconds, on the next attempt of a scheduled message and on the start of any other.
+ */
+public record Filter(
+    @Nullable State state,
+    @Nullable String exchange,
+    @Nullable String routingKey,
+    @Nullable String messageId,
+    @Nullable String correlationId,
+    @Nullable String key,
+    @Nullable String keyPrefix,
+    @Nullable String tenant,
+    @Nullable String type,
+    @Nullable String appId,
+    @Nullable Long dueAfter,
+    @Nullable Long dueBefore) {
+  public static final List<String> FIELDS =
+      List.of(
+          "state",
+          "exchange",
+          "routingKey",
+          "messageId",
+          "correlationId",
+          "key",
+          "keyPrefix",
+          "tenant",
+          "type",
+          "appId",
+          "dueAfter",
+          "dueBefore");
+
+  /** Reads the fields as a user gave them, and confines them to the caller's tenant. */
+  public static Filter of(Map<String, ?> given, Caller caller) {
+    for (String field : given.keySet()) {
+      if (!FIELDS.contains(field)) {
+        throw Refusal.invalid(
+            field, null, "is not a filter; the filters are " + String.join(", ", FIELDS));
+      }
+    }
+    Function<String, @Nullable String> text =
+        field -> {
+          Object value = given.get(field);
+          return value == null ? null : Texts.name(field, value, Texts.LONGEST_NAME);
+        };
+    String state = text.apply("state");
+    String exchange = text.apply("exchange");
+    Object after = given.get("dueAfter");
+    Object before = given.get("dueBefore");
+    return new Filter(
+        state == null ? null : State.of(state),
+        exchange == null ? null : new Destination(exchange, "").exchange(),
+        text.apply("routingKey"),
+        text.apply("messageId"),
+        text.apply("correlationId"),
+        text.apply("key"),
+        text.apply("keyPrefix"),
+        caller.scope(text.apply("tenant")),
+        text.apply("type"),
+        text.apply("appId"),
+        after == null ? null : Times.end("dueAfter", after, null),
+        before == null ? null : Times.start("dueBefore", before, null));
+  }
+
+  public Filter with(State other) {
+    return new Filter(
+        other,
+        exchange,
+        routingKey,
+        messageId,
+        correlationId,
+        key,
+        keyPrefix,
+        tenant,
+        type,
+        appId,
+        dueAfter,
+        dueBefore);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.embargo.store;
+
+/** The advisory locks, all of which end with their transaction. */
+public final class Locks {
+  /** "EMBG": sets our locks apart from those of anything else in the database. */
+  static final int SPACE = 0x454D4247;
+
+  /** Shared by every release, and taken alone to change a rule. Lanes use their own numbers. */
+  static final int RULES = -1;
+
+  private static final int INSTRUCTIONS = -2;
+
+  private Locks() {}
+
+  /** Puts keyed instructions, edits and retries of all replicas in one order. */
+  public static void instructions(Tx tx) {
+    take(tx, INSTRUCTIONS);
+  }
+
+  /** Waits for every release in progress, and keeps new ones from starting. */
+  public static void rules(Tx tx) {
+    take(tx, RULES);
+  }
+
+  private static void take(Tx tx, int lock) {
+    tx.update("select pg_advisory_xact_lock(?, ?)", SPACE, lock);
+  }
+
+  /**
+   * Ends transactions of ours that have run for longer than any should. A replica that freezes in
+   * the middle of a statement is not idle, so no time-out of the server frees its locks.
+   */
+  public static int evictFrozen(Tx tx) {
+    return tx.longs(
+            """
+        select pg_terminate_backend(pid)::int from pg_stat_activity
+        where datname = current_database() and usename = current_user
+          and application_name = 'embargo at work' and xact_start < now() - interval '22 seconds'
+        """)
+        .length;
+  }
+}

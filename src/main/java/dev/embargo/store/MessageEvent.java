@@ -1,0 +1,18 @@
+package dev.embargo.store;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happened to a message between its acceptance and its outcome. */
+@Entity
+@Immutable
+public class MessageEvent {
+  @Id public long number;
+  public long messageId;
+  public long at;
+  public String kind;
+  public @Nullable String actor;
+  public String detail;
+}

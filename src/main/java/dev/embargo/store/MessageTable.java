@@ -1,0 +1,190 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Caller;
+import dev.embargo.message.Content;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Fingerprint;
+import dev.embargo.message.Terms;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The statements on {@code scheduled_message} that write or read whole messages. */
+public final class MessageTable {
+  /** The clock, and the first of {@link Ids#BLOCK} ids that no one else will use. */
+  public record Reservation(long now, long firstId) {}
+
+  /** What a release needs of a message. */
+  @SuppressWarnings("ArrayRecordComponent") // Bodies are too large to copy, and are never compared.
+  public record Outgoing(
+      long id, long startsAt, Destination destination, byte[] envelope, byte[] body) {}
+
+  private static final String COLUMNS =
+      """
+      id, accepted_at, way_in, revision, fingerprint_high, fingerprint_low, keyed_digest, valid,
+      starts_at, ends_at, source, tenant, key, version, on_close, exchange, routing_key,
+      message_id, correlation_id, type, app_id, envelope""";
+  private static final byte[] NO_BYTES = {};
+
+  private MessageTable() {}
+
+  public static Reservation reserve(Tx tx) {
+    return tx.one(
+        "select embargo_now(), nextval('message_id_block')",
+        row -> new Reservation(row.getLong(1), row.getLong(2)));
+  }
+
+  public static void insert(Tx tx, List<MessageRow> rows) {
+    tx.copy(
+        "copy scheduled_message (" + COLUMNS + ", body) from stdin binary",
+        rows,
+        (out, row) -> {
+          MessageRow.Identity identity = row.identity();
+          Terms terms = row.terms();
+          Content content = row.content();
+          out.row(23)
+              .bigint(row.id())
+              .bigint(row.origin().acceptedAt())
+              .text(row.origin().wayIn())
+              .integer(row.origin().revision());
+          out.bigint(identity.fingerprint().high())
+              .bigint(identity.fingerprint().low())
+              .bigint(identity.keyedDigest())
+              .bool(identity.valid());
+          out.bigint(row.startsAt()).bigint(row.endsAt());
+          out.text(terms.source())
+              .text(terms.tenant())
+              .text(terms.key())
+              .bigint(terms.version())
+              .text(terms.onClose());
+          out.text(terms.destination().exchange()).text(terms.destination().routingKey());
+          out.text(content.messageId())
+              .text(content.correlationId())
+              .text(content.type())
+              .text(content.appId());
+          out.bytes(content.envelope()).bytes(row.parked() ? null : content.body());
+        });
+  }
+
+  /** Reads messages in the order of their ids; without {@code bodies}, each has an empty one. */
+  public static List<MessageRow> read(Tx tx, long[] ids, boolean bodies) {
+    return tx.list(
+        "select "
+            + COLUMNS
+            + ", case when ? then body end, body is null from scheduled_message where id = any(?) order by id",
+        row ->
+            new MessageRow(
+                row.getLong(1),
+                new MessageRow.Origin(row.getLong(2), row.getString(3), row.getInt(4)),
+                new MessageRow.Identity(
+                    new Fingerprint(row.getLong(5), row.getLong(6)),
+                    Tx.longOrNull(row, 7),
+                    row.getBoolean(8)),
+                Tx.longOrNull(row, 9),
+                Tx.longOrNull(row, 10),
+                new Terms(
+                    row.getString(11),
+                    row.getString(12),
+                    row.getString(13),
+                    Tx.longOrNull(row, 14),
+                    row.getString(15),
+                    new Destination(row.getString(16), row.getString(17))),
+                new Content(
+                    row.getBytes(22),
+                    Objects.requireNonNullElse(row.getBytes(23), NO_BYTES),
+                    row.getString(18),
+                    row.getString(19),
+                    row.getString(20),
+                    row.getString(21)),
+                row.getBoolean(24)),
+        bodies,
+        ids);
+  }
+
+  /** One message that the caller may see. */
+  public static MessageRow read(Tx tx, long id, boolean body, Caller caller) {
+    return read(tx, new long[] {id}, body).stream()
+        .filter(row -> caller.maySee(row.terms().tenant()))
+        .findFirst()
+        .orElseThrow(Ids::unknown);
+  }
+
+  public static List<Outgoing> readOutgoing(Tx tx, long[] ids) {
+    return tx.list(
+        """
+        select id, starts_at, exchange, routing_key, envelope, body from scheduled_message
+        where id = any(?) and body is not null
+        """,
+        row ->
+            new Outgoing(
+                row.getLong(1),
+                row.getLong(2),
+                new Destination(row.getString(3), row.getString(4)),
+                row.getBytes(5),
+                row.getBytes(6)),
+        ids);
+  }
+
+  /** Stores an edit. A null body leaves the stored one as it is. */
+  public static void rewrite(Tx tx, MessageRow row, byte @Nullable [] body) {
+    Content content = row.content();
+    tx.update(
+        """
+        update scheduled_message
+        set revision = revision + 1, fingerprint_high = ?, fingerprint_low = ?, keyed_digest = null,
+            starts_at = ?::bigint, ends_at = ?::bigint, exchange = ?, routing_key = ?, message_id = ?,
+            correlation_id = ?::text, type = ?::text, app_id = ?::text, envelope = ?,
+            body = coalesce(?::bytea, body)
+        where id = ?
+        """,
+        row.identity().fingerprint().high(),
+        row.identity().fingerprint().low(),
+        row.startsAt(),
+        row.endsAt(),
+        row.terms().destination().exchange(),
+        row.terms().destination().routingKey(),
+        content.messageId(),
+        content.correlationId(),
+        content.type(),
+        content.appId(),
+        content.envelope(),
+        body,
+        row.id());
+  }
+
+  /** Moves the windows of messages; a null leaves that end where it is. */
+  public static void moveWindows(Tx tx, long[] ids, @Nullable Long start, @Nullable Long end) {
+    tx.update(
+        """
+        update scheduled_message
+        set revision = revision + 1, keyed_digest = null, starts_at = coalesce(?::bigint, starts_at),
+            ends_at = nullif(coalesce(?::bigint, ends_at), 9223372036854775807)
+        where id = any(?)
+        """,
+        start,
+        end,
+        ids);
+  }
+
+  /** Takes messages out of the store, so that they can be written again or never were. */
+  public static void remove(Tx tx, long[] ids) {
+    tx.update(
+        """
+        with timers as (delete from timer where id = any(?)),
+             outcomes as (delete from outcome where id = any(?))
+        delete from scheduled_message where id = any(?)
+        """,
+        ids,
+        ids,
+        ids);
+  }
+
+  /** The bytes of each message's envelope and body. */
+  public static Map<Long, Integer> sizes(Tx tx, long[] ids) {
+    return tx.map(
+        "select id, octet_length(envelope) + coalesce(octet_length(body), 0) from scheduled_message where id = any(?)",
+        row -> Map.entry(row.getLong(1), row.getInt(2)),
+        ids);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Destination;
+import dev.embargo.message.Ending;
+import dev.embargo.message.State;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The statements on the outcomes of messages that have no timer. */
+public final class OutcomeTable {
+  /** A message that ends in the batch that it arrives in. */
+  public record NewOutcome(MessageRow message, Ending ending) {}
+
+  /** What names a message that has ended, and why it did. */
+  public record Summary(
+      long id,
+      String messageId,
+      Destination destination,
+      @Nullable String key,
+      String tenant,
+      @Nullable String reason,
+      @Nullable String field) {}
+
+  private OutcomeTable() {}
+
+  public static void insert(Tx tx, List<NewOutcome> outcomes, long now) {
+    tx.copy(
+        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value) from stdin binary",
+        outcomes,
+        (out, outcome) -> {
+          Ending ending = outcome.ending();
+          out.row(9)
+              .bigint(outcome.message().id())
+              .bigint(now)
+              .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
+              .integer(0);
+          out.text(ending.state().label())
+              .text(outcome.message().terms().tenant())
+              .text(ending.reason())
+              .text(ending.field())
+              .text(ending.value());
+        });
+    outcomes.stream()
+        .collect(Collectors.groupingBy(outcome -> outcome.ending().state()))
+        .forEach(
+            (state, those) ->
+                tx.announce(new Ended(state, Ids.of(those, outcome -> outcome.message().id()))));
+  }
+
+  /** Locks the outcomes of those messages that have one, and gives their states. */
+  public static Map<Long, State> lock(Tx tx, long[] ids) {
+    return tx.map(
+        "select id, state from outcome where id = any(?) order by id for update",
+        row -> Map.entry(row.getLong(1), State.of(row.getString(2))),
+        ids);
+  }
+
+  /** Turns the failed and rejected ones among these into cancelled ones, and returns their ids. */
+  public static long[] discard(Tx tx, long[] ids, String by) {
+    long[] discarded =
+        tx.longs(
+            """
+        update outcome set state = 'cancelled', ended_at = embargo_now(), kept_from = embargo_now(),
+                           reason = 'Discarded by ' || ? || '. It was ' || state || ': ' || reason
+        where id = any(?) and kept_from is null returning id
+        """,
+            by,
+            ids);
+    if (discarded.length > 0) {
+      tx.announce(new Ended(State.CANCELLED, discarded));
+    }
+    return discarded;
+  }
+
+  /** Moves outcomes into the history, as the messages are about to be scheduled again. */
+  public static void reopen(Tx tx, long[] ids) {
+    tx.update(
+        """
+        with reopened as (delete from outcome where id = any(?) returning *)
+        insert into message_event (message_id, at, kind, detail)
+        select id, ended_at, state, reason from reopened
+        """,
+        ids);
+  }
+
+  /** Those of the messages that are still in a state. */
+  public static List<Summary> describe(Tx tx, long[] ids, State state) {
+    return tx.list(
+        "select id, message_id, exchange, routing_key, key, tenant, reason, field from message_record where id = any(?) and state = ?",
+        row ->
+            new Summary(
+                row.getLong(1),
+                row.getString(2),
+                new Destination(row.getString(3), row.getString(4)),
+                row.getString(5),
+                row.getString(6),
+                row.getString(7),
+                row.getString(8)),
+        ids,
+        state.label());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.embargo.store;
+
+import dev.embargo.loop.Unavailable;
+import dev.embargo.message.Caller;
+import dev.embargo.message.Envelope;
+import io.quarkus.hibernate.orm.panache.PanacheRepository;
+import io.quarkus.narayana.jta.QuarkusTransaction;
+import io.quarkus.narayana.jta.QuarkusTransactionException;
+import io.quarkus.panache.common.Sort;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Singleton;
+import jakarta.persistence.PersistenceException;
+import java.sql.PreparedStatement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Loads the records that people and notices see. */
+@Singleton
+public final class Records {
+  /** Everything about a message but its body. The events are the latest, oldest first. */
+  public record Detail(MessageRecord message, List<MessageEvent> events, Envelope envelope) {}
+
+  @ApplicationScoped
+  static class Messages implements PanacheRepository<MessageRecord> {}
+
+  @ApplicationScoped
+  static class Events implements PanacheRepository<MessageEvent> {}
+
+  private static final int MOST_EVENTS = 200;
+
+  private final Messages messages;
+  private final Events events;
+
+  Records(Messages messages, Events events) {
+    this.messages = messages;
+    this.events = events;
+  }
+
+  /** The records of those messages that are still kept, in the order of the ids. */
+  public List<MessageRecord> of(List<Long> ids) {
+    if (ids.isEmpty()) {
+      return List.of();
+    }
+    Map<Long, MessageRecord> found =
+        read(
+            () ->
+                messages.stream("id in ?1", ids)
+                    .collect(Collectors.toMap(message -> message.id, message -> message)));
+    return ids.stream().filter(found::containsKey).map(found::get).toList();
+  }
+
+  public Detail detail(long id, Caller caller) {
+    return read(
+        () -> {
+          MessageRecord message =
+              messages
+                  .findByIdOptional(id)
+                  .filter(found -> caller.maySee(found.tenant))
+                  .orElseThrow(Ids::unknown);
+          List<MessageEvent> latest =
+              new ArrayList<>(
+                  events
+                      .find("messageId", Sort.descending("number"), id)
+                      .page(0, MOST_EVENTS)
+                      .list());
+          Collections.reverse(latest);
+          byte[] envelope =
+              messages
+                  .getSession()
+                  .createNativeQuery(
+                      "select envelope from scheduled_message where id = ?1", byte[].class)
+                  .setParameter(1, id)
+                  .uniqueResultOptional()
+                  .orElseThrow(Ids::unknown);
+          return new Detail(message, latest, Envelope.decodeOrEmpty(envelope));
+        });
+  }
+
+  private <T> T read(Supplier<T> query) {
+    try {
+      return QuarkusTransaction.requiringNew()
+          .call(
+              () -> {
+                messages
+                    .getSession()
+                    .doWork(
+                        connection -> {
+                          try (PreparedStatement settings =
+                              connection.prepareStatement(Tx.SETTINGS)) {
+                            settings.execute();
+                          }
+                        });
+                return query.get();
+              });
+    } catch (PersistenceException | QuarkusTransactionException failure) {
+      throw new Unavailable("PostgreSQL", failure);
+    }
+  }
+}

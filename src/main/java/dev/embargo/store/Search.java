@@ -1,0 +1,211 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Fingerprint;
+import dev.embargo.message.State;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the ids that match a filter. It walks the best index for the filter and checks the other
+ * fields row by row. One call looks at a bounded number of rows, so none scans the store.
+ */
+public final class Search {
+  /** Matching ids, and where to go on; null at the end. A page may be short before the end. */
+  public record Page(List<Long> ids, @Nullable Cursor next) {}
+
+  private record Step(Cursor at, boolean matches) {}
+
+  /** A statement that gives the next (key, tenant, due_at, id) in its order, and that order. */
+  private record Walk(String sql, String order, List<Object> parameters) {}
+
+  static final String LANES =
+      "select generate_series(0, lanes - 1) from lane_count union all select id from destination_rule where holding";
+
+  private static final int MOST_ROWS_PER_CALL = 50_000;
+  private static final int MOST_ROWS_PER_STATEMENT = 8_192;
+  private static final String NEWEST_FIRST = "id desc";
+
+  /** Past every other character, so that it ends the range of a prefix. */
+  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
+
+  private static final String CHECK =
+      """
+      select walk.key, walk.tenant, walk.due_at, walk.id, exists (
+        select from message_record m, (
+          select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
+                 ?::bigint, ?::bigint
+        ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
+             due_after, due_before)
+        where m.id = walk.id
+          and (f.state is null or m.state = f.state)
+          and (f.exchange is null or m.exchange = f.exchange)
+          and (f.routing_key is null or m.routing_key = f.routing_key)
+          and (f.message_id is null or m.message_id = f.message_id)
+          and (f.correlation_id is null or coalesce(m.correlation_id = f.correlation_id, false))
+          and (f.key is null or coalesce(m.key = f.key, false))
+          and (f.key_prefix is null or starts_with(m.key, f.key_prefix))
+          and (f.tenant is null or m.tenant = f.tenant)
+          and (f.type is null or m.type = f.type)
+          and (f.app_id is null or m.app_id = f.app_id)
+          and (f.due_after is null or coalesce(m.due_at, m.starts_at) > f.due_after)
+          and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
+        offset 0)
+      from (%s) walk (key, tenant, due_at, id) order by %s
+      """;
+
+  private Search() {}
+
+  public static Page find(Tx tx, Filter filter, @Nullable Cursor from, int limit) {
+    List<Long> ids = new ArrayList<>();
+    Cursor at = from;
+    int rows = limit + 1;
+    for (int looked = 0;
+        looked < MOST_ROWS_PER_CALL;
+        looked += rows, rows = Math.min(rows * 4, MOST_ROWS_PER_STATEMENT)) {
+      List<Step> steps = step(tx, filter, walk(filter, at, rows));
+      for (Step step : steps) {
+        if (step.matches() && ids.size() == limit) {
+          return new Page(ids, at);
+        }
+        if (step.matches()) {
+          ids.add(step.at().id());
+        }
+        at = step.at();
+      }
+      if (steps.size() < rows) {
+        return new Page(ids, null);
+      }
+    }
+    return new Page(ids, at);
+  }
+
+  private static List<Step> step(Tx tx, Filter filter, Walk walk) {
+    List<@Nullable Object> parameters = new ArrayList<>();
+    Collections.addAll(
+        parameters,
+        filter.state() == null ? null : filter.state().label(),
+        filter.exchange(),
+        filter.routingKey(),
+        filter.messageId(),
+        filter.correlationId(),
+        filter.key(),
+        filter.keyPrefix(),
+        filter.tenant(),
+        filter.type(),
+        filter.appId(),
+        filter.dueAfter(),
+        filter.dueBefore());
+    parameters.addAll(walk.parameters());
+    return tx.list(
+        CHECK.formatted(walk.sql(), walk.order()),
+        row ->
+            new Step(
+                new Cursor(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
+                row.getBoolean(5)),
+        parameters.toArray());
+  }
+
+  private static Walk walk(Filter filter, @Nullable Cursor at, int rows) {
+    long below = at == null ? Long.MAX_VALUE : at.id();
+    State state = filter.state();
+    if (filter.messageId() != null) {
+      // "id + 0" keeps the planner from walking the primary key for its order.
+      return new Walk(
+          "select '', '', 0, id from scheduled_message where fingerprint_high between ? and ? and id + 0 < ? order by id + 0 desc limit ?",
+          NEWEST_FIRST,
+          List.of(
+              Fingerprint.leastHigh(filter.messageId()),
+              Fingerprint.greatestHigh(filter.messageId()),
+              below,
+              rows));
+    }
+    if (filter.key() != null) {
+      return byKey(filter.key(), filter.key(), filter.tenant(), at, rows);
+    }
+    if (filter.correlationId() != null) {
+      return new Walk(
+          """
+          select '', '', 0, id from scheduled_message where correlation_id >= ? and (correlation_id, id) < (?, ?)
+          order by correlation_id desc, id desc limit ?""",
+          NEWEST_FIRST,
+          List.of(filter.correlationId(), filter.correlationId(), below, rows));
+    }
+    if (filter.keyPrefix() != null) {
+      return byKey(
+          filter.keyPrefix(), filter.keyPrefix() + LAST_CHARACTER, filter.tenant(), at, rows);
+    }
+    if (state == State.SCHEDULED) {
+      return byDueTime(filter, at, rows);
+    }
+    if (state == State.DELIVERED) {
+      return new Walk(
+          "select '', '', 0, id from outcome where id < ? order by id desc limit ?",
+          NEWEST_FIRST,
+          List.of(below, rows));
+    }
+    if (state != null) {
+      return new Walk(
+          """
+          select '', '', 0, id from outcome where state <> 'delivered' and state >= ? and (state, id) < (?, ?)
+          order by state desc, id desc limit ?""",
+          NEWEST_FIRST,
+          List.of(state.label(), state.label(), below, rows));
+    }
+    return new Walk(
+        "select '', '', 0, id from scheduled_message where id < ? order by id desc limit ?",
+        NEWEST_FIRST,
+        List.of(below, rows));
+  }
+
+  /**
+   * Backwards, so that a key's latest message comes first. A cursor never names another tenant's
+   * key.
+   */
+  private static Walk byKey(
+      String least, String greatest, @Nullable String tenant, @Nullable Cursor at, int rows) {
+    Cursor below =
+        at == null
+            ? new Cursor(greatest, tenant == null ? LAST_CHARACTER : tenant, 0, Long.MAX_VALUE)
+            : at;
+    return new Walk(
+        """
+        select key, tenant, 0, id from scheduled_message
+        where key >= ? and (key, tenant, id) < (?, ?, ?) and (? or tenant = ?)
+        order by key desc, tenant desc, id desc limit ?""",
+        "key desc, tenant desc, id desc",
+        List.of(
+            least,
+            below.key(),
+            below.tenant(),
+            below.id(),
+            tenant == null,
+            Objects.requireNonNullElse(tenant, ""),
+            rows));
+  }
+
+  private static Walk byDueTime(Filter filter, @Nullable Cursor at, int rows) {
+    Position after =
+        at != null
+            ? new Position(at.dueAt(), at.id())
+            : filter.dueAfter() != null
+                ? new Position(filter.dueAfter(), Long.MAX_VALUE)
+                : Position.FIRST;
+    return new Walk(
+        """
+        select '', '', due_at, id from (%s) lanes (lane),
+        lateral (select due_at, id from timer where lane = lanes.lane and (due_at, id) > (?, ?) and due_at < ?
+                 order by due_at, id limit ?) waiting
+        order by due_at, id limit ?"""
+            .formatted(LANES),
+        "due_at, id",
+        List.of(
+            after.dueAt(),
+            after.id(),
+            Objects.requireNonNullElse(filter.dueBefore(), Long.MAX_VALUE),
+            rows,
+            rows));
+  }
+}

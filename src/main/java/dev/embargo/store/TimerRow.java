@@ -1,0 +1,45 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Window;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** A row of {@code timer}; the migration explains its columns. */
+public record TimerRow(
+    long id,
+    long dueAt,
+    long endsAt,
+    int destination,
+    int size,
+    int attempts,
+    boolean keyed,
+    boolean closing,
+    boolean suspect,
+    boolean wasDue) {
+  static final String COLUMNS =
+      "id, due_at, ends_at, destination, size, attempts, keyed, closing, suspect, was_due";
+
+  static TimerRow read(ResultSet row) throws SQLException {
+    Long end = Tx.longOrNull(row, 3);
+    return new TimerRow(
+        row.getLong(1),
+        row.getLong(2),
+        end == null ? Window.NEVER : end,
+        row.getInt(4),
+        row.getInt(5),
+        row.getInt(6),
+        row.getBoolean(7),
+        row.getBoolean(8),
+        row.getBoolean(9),
+        row.getBoolean(10));
+  }
+
+  public Position position() {
+    return new Position(dueAt, id);
+  }
+
+  /** A release that crashed leaves no trace, so whatever has ever been due may have left. */
+  public boolean mayHaveLeftBy(long now) {
+    return wasDue || dueAt <= now;
+  }
+}

@@ -1,0 +1,196 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Ending;
+import dev.embargo.message.State;
+import dev.embargo.message.Terms;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that set, move and end timers. Lock a timer before moving or ending it. */
+public final class TimerTable {
+  /** A message to be released at {@code dueAt}. */
+  public record NewTimer(MessageRow message, long dueAt, int size, boolean wasDue) {
+    public NewTimer(MessageRow message, long dueAt) {
+      this(message, dueAt, message.content().size(), false);
+    }
+  }
+
+  /** Whether a window of a scheduled message had closed, as of a moment. */
+  public record Closed(long now, boolean any) {}
+
+  private TimerTable() {}
+
+  public static void insert(Tx tx, List<NewTimer> timers, int lanes) {
+    Map<Integer, Long> earliest = new HashMap<>();
+    tx.copy(
+        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant) from stdin binary",
+        timers,
+        (out, timer) -> {
+          MessageRow message = timer.message();
+          Terms terms = message.terms();
+          int destination = terms.destination().number();
+          earliest.merge(destination % lanes, timer.dueAt(), Math::min);
+          out.row(10)
+              .bigint(message.id())
+              .bigint(timer.dueAt())
+              .bigint(message.endsAt())
+              .integer(destination % lanes)
+              .integer(destination);
+          out.integer(timer.size())
+              .bool(terms.key() != null)
+              .bool(terms.onClose() != null)
+              .bool(timer.wasDue())
+              .text(terms.tenant());
+        });
+    earliest.forEach((lane, dueAt) -> tx.announce(new TimerSet(lane, dueAt)));
+  }
+
+  /**
+   * Locks the timers of those messages that are still scheduled, waiting for a release that has
+   * them in hand. It locks in a release's own order, so that the two do not deadlock.
+   */
+  public static List<TimerRow> lock(Tx tx, long[] ids) {
+    return ids.length == 0
+        ? List.of()
+        : tx.list(
+            "select "
+                + TimerRow.COLUMNS
+                + " from timer where id = any(?) order by due_at, id for update",
+            TimerRow::read,
+            ids);
+  }
+
+  /** Ends scheduled messages. One that expires keeps the broker's last words in its reason. */
+  public static void end(Tx tx, long[] ids, Ending ending) {
+    if (ids.length == 0) {
+      return;
+    }
+    State state = ending.state();
+    boolean attempted = state == State.DELIVERED || state == State.FAILED;
+    tx.update(
+        """
+        with ended as (delete from timer where id = any(?) returning *)
+        insert into outcome (id, ended_at, kept_from, attempts, state, tenant, reason)
+        select id, (select embargo_now()),
+               case when ? then greatest((select embargo_now()), case when closing then ends_at end) end,
+               attempts + ?, ?, tenant, ?::text || case when ? then coalesce(' ' || reason, '') else '' end
+        from ended
+        """,
+        ids,
+        !state.needsAttention(),
+        attempted ? 1 : 0,
+        state.label(),
+        ending.reason(),
+        state == State.EXPIRED);
+    tx.announce(new Ended(state, ids));
+  }
+
+  public static Closed anyClosed(Tx tx, long since) {
+    return tx.one(
+        """
+        select now, exists (select from timer where ends_at between ? and now order by ends_at offset 0)
+        from embargo_now() now
+        """,
+        row -> new Closed(row.getLong(1), row.getBoolean(2)),
+        since);
+  }
+
+  /**
+   * Locks timers whose window has closed since {@code since}, but none that a release has in hand.
+   */
+  public static long[] lockClosed(Tx tx, long since, int limit) {
+    return tx.longs(
+        """
+        select id from timer where ends_at between ? and (select embargo_now())
+        order by ends_at limit ? for update skip locked
+        """,
+        since,
+        limit);
+  }
+
+  /**
+   * Counts a failed attempt and sets the next. The history gets a row only when the reason is new.
+   */
+  public static void retry(Tx tx, long[] ids, long waitMillis, String reason, boolean suspect) {
+    announce(
+        tx,
+        """
+        with noted as (
+          insert into message_event (message_id, kind, detail)
+          select id, 'attempt', ? from timer where id = any(?) and reason is distinct from ?
+        ), moved as (
+          update timer set due_at = (select embargo_now()) + ?, attempts = attempts + 1, was_due = true,
+                           reason = ?, suspect = ?
+          where id = any(?) returning lane, due_at
+        )
+        """,
+        reason,
+        ids,
+        reason,
+        waitMillis,
+        reason,
+        suspect,
+        ids);
+  }
+
+  public static void markSuspect(Tx tx, long[] ids) {
+    if (ids.length > 0) {
+      tx.update("update timer set suspect = true where id = any(?)", ids);
+    }
+  }
+
+  public static void divert(Tx tx, long[] ids, int lane) {
+    announce(
+        tx,
+        "with moved as (update timer set lane = ? where id = any(?) returning lane, due_at)",
+        lane,
+        ids);
+  }
+
+  /** Moves timers; a null leaves that end where it is. */
+  public static void move(Tx tx, long[] ids, @Nullable Long dueAt, @Nullable Long endsAt) {
+    announce(
+        tx,
+        """
+        with moved as (
+          update timer set was_due = was_due or due_at <= embargo_now(), due_at = coalesce(?::bigint, due_at),
+                           ends_at = nullif(coalesce(?::bigint, ends_at), 9223372036854775807)
+          where id = any(?) returning lane, due_at
+        )
+        """,
+        dueAt,
+        endsAt,
+        ids);
+  }
+
+  /** Follows an edit. A message that keeps its destination keeps its lane, and so its turn. */
+  public static void rewrite(Tx tx, MessageRow message, long dueAt, int lanes) {
+    int destination = message.terms().destination().number();
+    announce(
+        tx,
+        """
+        with moved as (
+          update timer set was_due = was_due or due_at <= embargo_now(), due_at = ?, ends_at = ?::bigint,
+                           lane = case when destination = ? then lane else ? end, destination = ?, size = ?
+          where id = ? returning lane, due_at
+        )
+        """,
+        dueAt,
+        message.endsAt(),
+        destination,
+        destination % lanes,
+        destination,
+        message.content().size(),
+        message.id());
+  }
+
+  private static void announce(Tx tx, String withMoved, @Nullable Object... parameters) {
+    tx.list(
+            withMoved + " select lane, min(due_at) from moved group by lane",
+            row -> new TimerSet(row.getInt(1), row.getLong(2)),
+            parameters)
+        .forEach(tx::announce);
+  }
+}

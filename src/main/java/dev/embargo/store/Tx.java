@@ -1,0 +1,167 @@
+package dev.embargo.store;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/** One use of a connection. Only this package can send statements through it. */
+public final class Tx {
+  /** Makes a value of the current row. */
+  @FunctionalInterface
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /**
+   * Sent with the first statement; all local, so that they work behind PgBouncer. The timer table
+   * swings between empty and millions, so its statistics are often wrong: the planner is left only
+   * index scans and nested loops. The time-outs free the locks of a replica that has frozen.
+   */
+  static final String SETTINGS =
+      """
+      select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+             set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+             set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
+             set_config('max_parallel_workers_per_gather', '0', true),
+             set_config('statement_timeout', '15s', true),
+             set_config('idle_in_transaction_session_timeout', '20s', true),
+             set_config('application_name', 'embargo at work', true)""";
+
+  private final Connection connection;
+  private final boolean atomic;
+  private final List<Object> announcements = new ArrayList<>();
+  private boolean begun;
+
+  Tx(Connection connection, boolean atomic) {
+    this.connection = connection;
+    this.atomic = atomic;
+  }
+
+  <T> T run(Function<Tx, T> work) throws SQLException {
+    connection.setAutoCommit(!atomic);
+    try {
+      T result = work.apply(this);
+      if (atomic) {
+        connection.commit();
+      }
+      return result;
+    } catch (RuntimeException | Error failure) {
+      rollBackAfter(failure);
+      throw failure;
+    }
+  }
+
+  private void rollBackAfter(Throwable failure) {
+    try {
+      if (atomic) {
+        connection.rollback();
+      }
+    } catch (SQLException alsoFailed) {
+      failure.addSuppressed(alsoFailed);
+    }
+  }
+
+  /** Fires a CDI event if and when the work is committed. */
+  public void announce(Object event) {
+    announcements.add(event);
+  }
+
+  List<Object> announcements() {
+    return announcements;
+  }
+
+  boolean hasBegun() {
+    return begun;
+  }
+
+  <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    try (PreparedStatement statement = execute(sql, parameters);
+        ResultSet rows = statement.getResultSet()) {
+      List<T> values = new ArrayList<>();
+      while (rows.next()) {
+        values.add(reader.read(rows));
+      }
+      return values;
+    } catch (SQLException failure) {
+      throw new SqlFailure(failure);
+    }
+  }
+
+  <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    return list(sql, reader, parameters).stream().findFirst();
+  }
+
+  <T> T one(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    return list(sql, reader, parameters).get(0);
+  }
+
+  <K, V> Map<K, V> map(
+      String sql, RowReader<Map.Entry<K, V>> reader, @Nullable Object... parameters) {
+    return list(sql, reader, parameters).stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  long[] longs(String sql, @Nullable Object... parameters) {
+    return Ids.of(list(sql, row -> row.getLong(1), parameters));
+  }
+
+  /** Runs a statement for its effect, and returns how many rows it changed. */
+  int update(String sql, @Nullable Object... parameters) {
+    try (PreparedStatement statement = execute(sql, parameters)) {
+      return statement.getUpdateCount();
+    } catch (SQLException failure) {
+      throw new SqlFailure(failure);
+    }
+  }
+
+  /**
+   * Writes rows with a {@code copy ... from stdin binary}, which must not be the first statement.
+   */
+  <T> void copy(String sql, List<T> rows, BiConsumer<CopyRows, T> writer) {
+    if (rows.isEmpty()) {
+      return;
+    }
+    try (CopyRows out =
+        new CopyRows(connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql))) {
+      rows.forEach(row -> writer.accept(out, row));
+      out.finish();
+    } catch (SQLException failure) {
+      throw new SqlFailure(failure);
+    }
+  }
+
+  private PreparedStatement execute(String sql, @Nullable Object[] parameters) throws SQLException {
+    boolean needsSettings = !begun || !atomic;
+    PreparedStatement statement =
+        connection.prepareStatement(needsSettings ? SETTINGS + ";" + sql : sql);
+    try {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, parameters[i]);
+      }
+      statement.execute();
+      if (needsSettings) {
+        statement.getMoreResults();
+      }
+      begun = true;
+      return statement;
+    } catch (SQLException failure) {
+      statement.close();
+      throw failure;
+    }
+  }
+
+  static @Nullable Long longOrNull(ResultSet row, int column) throws SQLException {
+    long value = row.getLong(column);
+    return row.wasNull() ? null : value;
+  }
+}
