@@ -1,6 +1,5 @@
 package dev.embargo.reading;
 
-import com.rabbitmq.client.AMQP;
 import dev.embargo.message.Caller;
 
 /** What a message's history calls the way that it came. */

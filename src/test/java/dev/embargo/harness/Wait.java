@@ -8,9 +8,11 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Waiting, with one limit that is generous enough for a loaded machine. */
+/**
+ * Waiting, with one limit that is generous enough for a loaded machine. -Dpatience=10 lowers it.
+ */
 public final class Wait {
-  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
 
   private Wait() {}
 
