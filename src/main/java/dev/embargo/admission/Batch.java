@@ -47,6 +47,7 @@ final class Batch {
   private final List<Long> repeated = new ArrayList<>();
   private final List<Long> retired = new ArrayList<>();
   private final List<HistoryTable.Entry> history = new ArrayList<>();
+  private final Map<String, List<Long>> discardedBySender = new HashMap<>();
   private final Map<ScheduleKey, Long> newVersions = new HashMap<>();
   private final Map<String, List<TakeDownTable.Link>> takeDownsBySender = new HashMap<>();
 
@@ -210,6 +211,12 @@ final class Batch {
       end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
       return new Receipt.Cancelled(latest.id);
     }
+    if (latest != null && latest.state == State.FAILED) {
+      // Or a later retry would send what its producer has cancelled.
+      latest.state = State.CANCELLED;
+      discardedBySender.computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>()).add(latest.id);
+      return new Receipt.Cancelled(latest.id);
+    }
     if (latest != null && latest.state != State.CANCELLED) {
       // So that scheduling the same again after this cancel is not taken for a repeat.
       latest.keyedDigest = null;
@@ -318,6 +325,7 @@ final class Batch {
         .collect(Collectors.groupingBy(message -> Objects.requireNonNull(message.ending)))
         .forEach(
             (ending, those) -> TimerTable.end(tx, Ids.of(those, message -> message.id), ending));
+    discardedBySender.forEach((sender, ids) -> OutcomeTable.discard(tx, Ids.of(ids), sender));
     EarlierMessages.countRepeats(tx, repeated);
     EarlierMessages.saveVersions(tx, newVersions);
     HistoryTable.add(tx, history);
