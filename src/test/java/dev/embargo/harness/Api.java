@@ -19,7 +19,7 @@ import java.util.Map;
 
 /** The HTTP side of one replica. A body is a String of JSON, or maps, lists and instants. */
 public record Api(String url) {
-  private static final ObjectMapper JSON =
+  static final ObjectMapper JSON =
       new ObjectMapper()
           .registerModule(new JavaTimeModule())
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);

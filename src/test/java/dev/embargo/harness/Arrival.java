@@ -2,6 +2,7 @@ package dev.embargo.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.LongString;
@@ -32,6 +33,10 @@ public record Arrival(Instant at, Delivery delivery) {
 
   public String text() {
     return new String(body(), UTF_8);
+  }
+
+  public JsonNode json() {
+    return Unchecked.get(() -> Api.JSON.readTree(body()));
   }
 
   public Map<String, Object> headers() {

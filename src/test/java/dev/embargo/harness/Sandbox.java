@@ -69,6 +69,10 @@ public final class Sandbox
     return service.api();
   }
 
+  public Http http() {
+    return new Http(service.url());
+  }
+
   /** A further replica, not yet started, that is killed when the test ends. */
   public Replica newReplica() {
     Replica replica = nextReplica();

@@ -1,0 +1,318 @@
+package dev.embargo.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.embargo.control.Model.Message;
+import dev.embargo.control.Model.Sent;
+import dev.embargo.harness.AmqpMessage;
+import dev.embargo.harness.Broker;
+import dev.embargo.harness.Http;
+import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Sandbox;
+import dev.embargo.harness.Wait;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+
+/**
+ * Does one random thing after another to the service and to the model, and compares the replies.
+ */
+final class RandomUser {
+  final String name;
+  final List<String> tenants;
+  final Model model;
+  final List<String> diary = new ArrayList<>();
+
+  private final Instant origin = Wait.inSeconds(0);
+  private final List<String> routes;
+  private final List<Sent> sentBefore = new ArrayList<>();
+  private final Random random;
+  private final Http http;
+  private final Broker broker;
+
+  RandomUser(long seed, Sandbox sandbox) {
+    name = "seed" + seed;
+    tenants = List.of(name + "-north", name + "-south");
+    routes = List.of(name + ".a", name + ".b", "unbound." + name);
+    model = new Model(routes.get(2));
+    random = new Random(seed);
+    http = sandbox.http();
+    broker = sandbox.broker();
+  }
+
+  void act() {
+    switch (model.messages.isEmpty() ? 0 : random.nextInt(20)) {
+      case 0, 1, 2, 3 -> schedule();
+      case 4 -> scheduleBatch();
+      case 5, 6, 7 -> publish();
+      case 8 -> cancel(anyMessage("scheduled"));
+      case 9 -> cancelKey();
+      case 10, 11 -> editWindow(anyMessage("scheduled", "rejected", "expired"));
+      case 12 -> editContent(anyMessage("scheduled", "failed"));
+      case 13, 14 -> retry(anyMessage("failed", "rejected", "expired"));
+      case 15 -> release(anyMessage("scheduled"));
+      case 16, 17, 18 -> actInBulk();
+      default -> pauseOrResume();
+    }
+    model.releaseWhatIsDue();
+  }
+
+  /** The model's name for a time in a record. */
+  Integer hour(JsonNode time, Integer absent) {
+    if (time == null) {
+      return absent;
+    }
+    return Math.round(Duration.between(origin, Instant.parse(time.asText())).toMinutes() / 60f);
+  }
+
+  private void schedule() {
+    Sent sent = anySent();
+    boolean keep = keeps(sent);
+    compare(
+        "post " + sent + " keep " + keep,
+        http.post("/messages", rest(sent, keep)).status(),
+        model.schedule(sent, keep, false));
+  }
+
+  private void scheduleBatch() {
+    List<RestMessage> batch = new ArrayList<>();
+    List<Integer> expected = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      Sent sent = anySent();
+      boolean keep = keeps(sent);
+      batch.add(rest(sent, keep));
+      expected.add(model.schedule(sent, keep, false));
+    }
+    List<Integer> statuses = new ArrayList<>();
+    http.post("/messages/batch", batch)
+        .expect(200)
+        .required("items")
+        .forEach(item -> statuses.add(item.required("status").asInt()));
+    compare("post " + batch, statuses, expected);
+  }
+
+  /**
+   * An unreadable message goes last: its record shows that the instruction before has been read.
+   */
+  private void publish() {
+    Sent sent = anySent();
+    AmqpMessage instruction;
+    if (sent.key() != null && random.nextInt(3) == 0) {
+      diary.add("publish a cancel like " + sent);
+      instruction =
+          AmqpMessage.to("cancel")
+              .header("x-tenant", sent.tenant())
+              .header("x-schedule-cancel", sent.key())
+              .header("x-schedule-version", sent.version());
+      model.cancelKey(sent.tenant(), sent.key(), sent.version());
+    } else {
+      boolean keep = keeps(sent);
+      diary.add("publish " + sent + " keep " + keep);
+      instruction = amqp(sent).header("x-schedule-conflict", keep ? "keep" : null);
+      model.schedule(sent, keep, true);
+    }
+    Sent last =
+        new Sent(
+            sent.tenant(),
+            "unreadable" + diary.size(),
+            sent.route(),
+            null,
+            null,
+            null,
+            null,
+            "mended");
+    model.reject(last);
+    broker.publish(instruction, amqp(last).header("x-delay", "soon"));
+  }
+
+  private void cancel(Message message) {
+    compare("cancel " + message.view(), http.delete(path(message)).status(), model.cancel(message));
+  }
+
+  private void cancelKey() {
+    String tenant = oneOf(tenants);
+    String key = anyKey();
+    compare(
+        "cancel " + key + " of " + tenant,
+        http.delete("/keys/" + key + "?tenant=" + tenant).status(),
+        model.cancelKey(tenant, key, null));
+  }
+
+  private void editWindow(Message message) {
+    Integer start = random.nextBoolean() ? oneOf(-2, 1, 2, 3) : null;
+    Integer end = start == null ? oneOf(-1, 2, 4, Model.NEVER) : null;
+    Map<String, Instant> edit =
+        start == null
+            ? Collections.singletonMap("visibleTo", time(end))
+            : Map.of("visibleFrom", time(start));
+    compare(
+        "edit " + message.view() + " to " + start + ", " + end,
+        http.patch(path(message), edit).status(),
+        model.editWindow(message, start, end));
+  }
+
+  private void editContent(Message message) {
+    String route = oneOf(routes);
+    String body = "edit" + diary.size();
+    compare(
+        "edit " + message.view() + " to " + route,
+        http.patch(path(message), RestMessage.to(route).body(body)).status(),
+        model.editContent(message, route, body));
+  }
+
+  private void retry(Message message) {
+    compare(
+        "retry " + message.view(),
+        http.post(path(message) + "/retry").status(),
+        model.retry(message));
+  }
+
+  private void release(Message message) {
+    compare(
+        "release " + message.view(),
+        http.post(path(message) + "/release").status(),
+        model.release(message));
+  }
+
+  private void actInBulk() {
+    String action = oneOf("cancel", "retry", "reschedule");
+    String tenant = oneOf(tenants);
+    String route = random.nextBoolean() ? oneOf(routes) : null;
+    boolean dryRun = random.nextInt(5) == 0;
+    int start = oneOf(-2, 1, 2, 3);
+    Map<String, Object> request = new HashMap<>();
+    request.put("dryRun", dryRun);
+    request.put(
+        "filter",
+        route == null
+            ? Map.of("tenant", tenant, "keyPrefix", "k")
+            : Map.of("tenant", tenant, "routingKey", route));
+    if (action.equals("reschedule")) {
+      request.put("visibleFrom", time(start));
+    }
+    List<Message> matching =
+        model.where(
+            m ->
+                m.sent.tenant().equals(tenant)
+                    && (route == null ? m.sent.key() != null : m.route.equals(route))
+                    && (action.equals("retry") ? m.is("failed", "rejected") : m.is("scheduled")));
+    int changed = 0;
+    for (Message message : dryRun ? List.<Message>of() : matching) {
+      int status =
+          switch (action) {
+            case "cancel" -> model.cancel(message);
+            case "retry" -> model.retry(message);
+            default -> message.start == start ? 304 : model.editWindow(message, start, null);
+          };
+      changed += status == 200 ? 1 : 0;
+    }
+    JsonNode report = http.post("/messages/" + action, request).expect(200);
+    compare(
+        action + " " + request,
+        report.required(dryRun ? "matched" : "changed").asInt(),
+        dryRun ? matching.size() : changed);
+  }
+
+  private void pauseOrResume() {
+    String route = oneOf(routes);
+    boolean pause = model.paused.add(route) || !model.paused.remove(route);
+    compare(
+        (pause ? "pause " : "resume ") + route,
+        http.put("/destinations?routingKey=" + route, Map.of("paused", pause)).status(),
+        200);
+  }
+
+  private void compare(String action, Object actual, Object expected) {
+    diary.add(action);
+    assertThat(actual).as(() -> String.join("\n", diary)).isEqualTo(expected);
+  }
+
+  private Sent anySent() {
+    if (!sentBefore.isEmpty() && random.nextInt(4) == 0) {
+      return oneOf(sentBefore.subList(Math.max(0, sentBefore.size() - 6), sentBefore.size()));
+    }
+    String key = random.nextInt(4) == 0 ? null : anyKey();
+    Long version =
+        key == null || random.nextBoolean()
+            ? null
+            : Long.valueOf(diary.size() / 20L + random.nextInt(3));
+    Integer start = oneOf(null, null, -2, 1, 2, 3);
+    Integer end = oneOf(null, null, null, -1, 2, 4);
+    Sent sent =
+        new Sent(
+            oneOf(tenants),
+            "m" + random.nextInt(5),
+            oneOf(routes),
+            key,
+            version,
+            start,
+            start != null && end != null && end <= start ? null : end,
+            "body" + random.nextInt(3));
+    sentBefore.add(sent);
+    return sent;
+  }
+
+  private boolean keeps(Sent sent) {
+    return sent.key() != null && random.nextInt(5) == 0;
+  }
+
+  /** A few at a time, so that instructions meet, and new ones as the run goes on. */
+  private String anyKey() {
+    return "k" + (diary.size() / 30 + random.nextInt(2));
+  }
+
+  /** Mostly one in a state that the operation is meant for. */
+  private Message anyMessage(String... states) {
+    List<Message> suitable = model.where(message -> message.is(states));
+    return oneOf(suitable.isEmpty() || random.nextInt(5) == 0 ? model.messages : suitable);
+  }
+
+  private RestMessage rest(Sent sent, boolean keep) {
+    return RestMessage.to(sent.route())
+        .id(sent.messageId())
+        .key(sent.key())
+        .body(sent.body())
+        .visibleFrom(time(sent.start()))
+        .visibleTo(time(sent.end()))
+        .with("correlationId", name)
+        .with("tenant", sent.tenant())
+        .with("version", sent.version())
+        .with("conflict", keep ? "keep" : null);
+  }
+
+  private AmqpMessage amqp(Sent sent) {
+    return AmqpMessage.to(sent.route())
+        .id(sent.messageId())
+        .body(sent.body())
+        .properties(properties -> properties.correlationId(name))
+        .header("x-tenant", sent.tenant())
+        .header("x-schedule-key", sent.key())
+        .header("x-schedule-version", sent.version())
+        .header("x-visible-from", Objects.toString(time(sent.start()), null))
+        .header("x-visible-to", Objects.toString(time(sent.end()), null));
+  }
+
+  private Instant time(Integer hour) {
+    return hour == null || hour == Model.NEVER ? null : origin.plus(Duration.ofHours(hour));
+  }
+
+  private static String path(Message message) {
+    return "/messages/" + message.id;
+  }
+
+  @SafeVarargs
+  private <T> T oneOf(T... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  private <T> T oneOf(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
