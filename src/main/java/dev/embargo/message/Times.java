@@ -43,11 +43,11 @@ public final class Times {
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .optionalStart()
           .appendPattern("[ ]")
+          // Read leniently, this pattern takes +01, +0100 and +01:00 alike.
           .parseLenient()
-          .appendOffset("+HH:MM:ss", "Z")
+          .appendOffset("+HH", "Z")
           .parseStrict()
           .optionalEnd()
-          .appendPattern("[[ ]XX][[ ]X]")
           .optionalStart()
           .appendLiteral('[')
           .parseCaseSensitive()

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.embargo.config.Locator;
 import dev.embargo.message.Envelope;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,6 +45,7 @@ public final class BodySearch {
           .toList();
 
   private static final int LONGEST_VALUE = 1_000;
+  private static final int MOST_VALUES = 10_000;
 
   private BodySearch() {}
 
@@ -56,9 +59,10 @@ public final class BodySearch {
     }
     int opening = opening(body);
     if (opening == '{' || opening == '[' || isDeclaredJson(envelope)) {
+      Consumer<Statement> bounded = bounded(found);
       try (JsonParser parser = JSON.createParser(body)) {
         while (parser.nextToken() != null) {
-          descend(parser, locators, 0, found);
+          descend(parser, locators, 0, bounded);
         }
         return null;
       } catch (IOException malformed) {
@@ -66,10 +70,28 @@ public final class BodySearch {
         if (opening == '[' && !isDeclaredJson(envelope)) {
           return null;
         }
+        if (malformed instanceof StreamConstraintsException) {
+          return "is JSON that is nested too deeply or has too long a name";
+        }
         return isCompressed(envelope, body) ? "is compressed" : "is not well-formed JSON";
       }
     }
     return isCompressed(envelope, body) ? "is compressed" : null;
+  }
+
+  /**
+   * A body can repeat a name until the values found fill the heap. The last one reported then fails
+   * as a time or a name, since one that is left out may be the latest start.
+   */
+  private static Consumer<Statement> bounded(Consumer<Statement> found) {
+    AtomicInteger count = new AtomicInteger();
+    return said -> {
+      if (count.incrementAndGet() <= MOST_VALUES) {
+        found.accept(said);
+      } else if (count.get() == MOST_VALUES + 1) {
+        found.accept(new Statement(said.control(), said.field(), List.of("too many values")));
+      }
+    };
   }
 
   /**

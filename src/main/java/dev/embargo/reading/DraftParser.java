@@ -12,7 +12,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.embargo.config.Limits;
 import dev.embargo.loop.Outage;
 import dev.embargo.message.Control;
@@ -239,7 +238,7 @@ public final class DraftParser {
         throw Refusal.invalid(
             "payloadText", null, "must be a JSON string; use payload for other JSON");
       }
-      try (ByteArrayBuilder bytes = new ByteArrayBuilder()) {
+      try (BodyBuffer bytes = new BodyBuffer(limits)) {
         try (Writer writer = new OutputStreamWriter(bytes, UTF_8.newEncoder())) {
           parser.getText(writer);
         }
@@ -255,8 +254,9 @@ public final class DraftParser {
     }
 
     private byte[] base64(JsonParser parser) throws IOException {
-      try {
-        return parser.getBinaryValue(BASE64);
+      try (BodyBuffer bytes = new BodyBuffer(limits)) {
+        parser.readBinaryValue(BASE64, bytes);
+        return bytes.toByteArray();
       } catch (JsonProcessingException | IllegalArgumentException notBase64) {
         throw Refusal.invalid("payloadBase64", null, "must be a string in standard Base64");
       }

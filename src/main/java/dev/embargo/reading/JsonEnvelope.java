@@ -1,5 +1,7 @@
 package dev.embargo.reading;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.embargo.config.Limits;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads AMQP properties and headers that are written as JSON, as REST and the outbox have them. */
 public final class JsonEnvelope {
   private static final int LONGEST_NUMBER = 100;
+
+  /** No envelope may be longer. Several texts as long as a body would fill the heap. */
+  private static final int LONGEST_TEXT = 1 << 20;
 
   private JsonEnvelope() {}
 
@@ -80,6 +85,9 @@ public final class JsonEnvelope {
     if (token.isStructStart()) {
       throw Refusal.invalid(field, null, "must be text or a number, not an object or an array");
     }
+    if (parser.getTextLength() > LONGEST_TEXT) {
+      throw Refusal.invalid(field, null, "is far too long for anything but a payload");
+    }
     if (token.isNumeric() && parser.getTextLength() > LONGEST_NUMBER) {
       throw Refusal.invalid(field, parser.getText(), "has too many digits");
     }
@@ -87,9 +95,17 @@ public final class JsonEnvelope {
       case VALUE_NULL -> null;
       case VALUE_TRUE, VALUE_FALSE -> Boolean.valueOf(parser.getBooleanValue());
       case VALUE_NUMBER_INT -> parser.getNumberValue();
-      case VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+      case VALUE_NUMBER_FLOAT -> decimal(parser, field);
       default -> parser.getText();
     };
+  }
+
+  private static BigDecimal decimal(JsonParser parser, String field) throws IOException {
+    try {
+      return parser.getDecimalValue();
+    } catch (NumberFormatException outOfRange) {
+      throw Refusal.invalid(field, parser.getText(), "has too large an exponent");
+    }
   }
 
   private static void expectObject(JsonParser parser, String field) {
@@ -140,6 +156,9 @@ public final class JsonEnvelope {
         return elements;
       }
       Object scalar = scalar(parser, field);
+      if (scalar instanceof String text && !UTF_8.newEncoder().canEncode(text)) {
+        throw Refusal.invalid(field, null, "holds half of a surrogate pair, which is not text");
+      }
       if (scalar instanceof BigInteger
           || (scalar instanceof BigDecimal decimal && !Double.isFinite(decimal.doubleValue()))) {
         throw Refusal.invalid(field, scalar, "does not fit in 64 bits; send it as text");
