@@ -23,6 +23,7 @@ final class ExchangeChannel {
   private final String exchange;
   private final Channel channel;
   private final NavigableMap<Long, Attempt> unconfirmed = new TreeMap<>();
+  private int awaited = -1;
   private long lastReturned;
   private boolean everConfirmed;
   private Verdict afterClose = Verdict.NOT_SENT;
@@ -117,17 +118,19 @@ final class ExchangeChannel {
   private void decide(Map<Long, Attempt> attempts, Verdict verdict, String words) {
     attempts.values().forEach(attempt -> attempt.decide(verdict, words));
     attempts.clear();
-    if (unconfirmed.isEmpty()) {
+    if (unconfirmed.size() <= awaited) {
       notifyAll();
     }
   }
 
-  /** Says whether every publish had its verdict by the deadline. */
-  synchronized boolean awaitVerdicts(long deadlineNanos) throws InterruptedException {
-    while (!unconfirmed.isEmpty() && System.nanoTime() - deadlineNanos < 0) {
+  /** Says whether at most that many publishes were without a verdict by the deadline. */
+  synchronized boolean awaitAtMost(int open, long deadlineNanos) throws InterruptedException {
+    awaited = open;
+    while (unconfirmed.size() > open && System.nanoTime() - deadlineNanos < 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
     }
-    return unconfirmed.isEmpty();
+    awaited = -1;
+    return unconfirmed.size() <= open;
   }
 
   synchronized void giveUpWaiting() {

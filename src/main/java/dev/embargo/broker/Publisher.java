@@ -23,6 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Publisher implements AutoCloseable {
   private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(10);
+
+  /**
+   * The broker is much faster when its processes' mailboxes stay short, so publishes wait for
+   * confirms. A distant or slow queue needs more in flight: each long wait doubles the window.
+   */
+  private static final int FIRST_WINDOW = 150;
+
+  private static final Duration WAIT_FOR_WINDOW = Duration.ofMillis(10);
   private static final int MOST_CHANNELS = 64;
   private static final int FRAME_OVERHEAD = 20;
 
@@ -30,6 +38,8 @@ public final class Publisher implements AutoCloseable {
   private final Names names;
   private final Map<String, ExchangeChannel> channels = new HashMap<>();
   private final ExchangeChannel probe;
+  private int window = FIRST_WINDOW;
+  private int sinceRefill;
   private volatile boolean admitted;
   private volatile boolean reset;
   private volatile @Nullable String blockedBy;
@@ -59,7 +69,7 @@ public final class Publisher implements AutoCloseable {
 
   /** Waits for the broker to show that it reads this connection, and says whether it has. */
   public boolean awaitAdmission(Duration patience) throws InterruptedException {
-    if (!admitted && probe.awaitVerdicts(System.nanoTime() + patience.toNanos())) {
+    if (!admitted && probe.awaitAtMost(0, System.nanoTime() + patience.toNanos())) {
       admitted = true;
       if (blockedBy != null) {
         reset();
@@ -81,6 +91,8 @@ public final class Publisher implements AutoCloseable {
    * Begins a round: forgets the channels that the last one closed, so that they are tried again.
    */
   public void tidy() {
+    window = FIRST_WINDOW;
+    sinceRefill = 0;
     try {
       if (channels.size() >= MOST_CHANNELS) {
         for (ExchangeChannel channel : channels.values()) {
@@ -93,13 +105,25 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  /** Opens a channel for an exchange if need be; false if this round can publish no more. */
+  /**
+   * Opens a channel for an exchange if need be, and waits for room on it; false if this round can
+   * publish no more.
+   */
   public boolean prepare(String exchange) {
     try {
       if (!channels.containsKey(exchange) && channels.size() < MOST_CHANNELS && isOpen()) {
         channels.put(exchange, new ExchangeChannel(link, exchange));
       }
-    } catch (IOException | ShutdownSignalException lost) {
+      ExchangeChannel channel = channels.get(exchange);
+      if (channel != null && ++sinceRefill >= window / 3) {
+        sinceRefill = 0;
+        flush();
+        if (!channel.awaitAtMost(
+            window - window / 3, System.nanoTime() + WAIT_FOR_WINDOW.toNanos())) {
+          window *= 2;
+        }
+      }
+    } catch (IOException | ShutdownSignalException | InterruptedException lost) {
       reset();
     }
     return channels.containsKey(exchange) && isOpen();
@@ -157,7 +181,7 @@ public final class Publisher implements AutoCloseable {
     long deadline = System.nanoTime() + CONFIRM_TIMEOUT.toNanos();
     try {
       for (ExchangeChannel channel : channels.values()) {
-        if (!channel.awaitVerdicts(deadline)) {
+        if (!channel.awaitAtMost(0, deadline)) {
           // A broker that still answers is not down, so the fault lies with a destination, which
           // must back off like any other and not stop its lane again at once.
           link.connection().createChannel().abort();

@@ -3,10 +3,12 @@ package dev.embargo.intake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.embargo.admission.Admission;
+import dev.embargo.admission.Receipt;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
 import dev.embargo.config.Names;
 import dev.embargo.config.Source;
+import dev.embargo.message.State;
 import dev.embargo.message.Texts;
 import dev.embargo.reading.Instruction;
 import dev.embargo.store.Database;
@@ -15,6 +17,8 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +41,16 @@ final class QueueSession implements AutoCloseable {
   }
 
   private static final int LARGEST_BATCH = Subscription.PREFETCH / 2;
+
+  /**
+   * A transaction for every message or two takes cores from the release, whose lateness shows it.
+   * So after a small batch with nothing due soon, the next gets a moment to form.
+   */
+  private static final Duration TRICKLE_PAUSE = Duration.ofMillis(10);
+
+  private static final int TRICKLE = 500;
+  private static final int TRICKLE_BYTES = 1 << 20;
+  private static final int SOON_MILLIS = 250;
   private static final Duration QUIET = Duration.ofMillis(200);
 
   /** By then the broker has long stored an acknowledgement, if the connection has lasted. */
@@ -72,8 +86,11 @@ final class QueueSession implements AutoCloseable {
       if (!committedBefore.isEmpty()) {
         addAllRedeliveries(batch);
       }
-      commit(batch, ours, committedBefore);
+      boolean urgent = commit(batch, ours, committedBefore);
       subscription.settle(batch);
+      if (!urgent && batch.size() < TRICKLE) {
+        LockSupport.parkNanos(TRICKLE_PAUSE.toNanos());
+      }
     }
     settleReceipts();
     return !batch.isEmpty();
@@ -87,7 +104,8 @@ final class QueueSession implements AutoCloseable {
     }
   }
 
-  private void commit(List<Delivery> batch, Receipts ours, List<Long> committedBefore) {
+  /** Says whether the batch was one that could not have waited. */
+  private boolean commit(List<Delivery> batch, Receipts ours, List<Long> committedBefore) {
     List<String> markers = new ArrayList<>();
     List<DeliveryReader.Read> reads = new ArrayList<>();
     List<Long> redelivered = new ArrayList<>();
@@ -117,13 +135,24 @@ final class QueueSession implements AutoCloseable {
         digests.add(read.digest());
       }
     }
+    AtomicBoolean urgent = new AtomicBoolean();
     ours.commit(
         digests.build().toArray(),
         tx -> {
-          tools.admission.admit(tx, instructions, Admission.Unfit.RECORD);
+          urgent.set(
+              tools.admission.admit(tx, instructions, Admission.Unfit.RECORD).stream()
+                  .anyMatch(QueueSession::isDueSoon));
           markers.forEach(token -> ReceiptTable.recordMarker(tx, token));
           subscription.checkStillOurs(batch);
         });
+    return urgent.get()
+        || batch.stream().mapToLong(delivery -> delivery.body().length).sum() > TRICKLE_BYTES;
+  }
+
+  private static boolean isDueSoon(Receipt receipt) {
+    return receipt instanceof Receipt.Stored stored
+        && stored.state() == State.SCHEDULED
+        && stored.message().window().start() - stored.message().origin().acceptedAt() < SOON_MILLIS;
   }
 
   private void settleReceipts() {

@@ -12,11 +12,13 @@ import dev.embargo.store.TimerRow;
 import dev.embargo.store.Tx;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * Publishes the timers that one round has claimed, reading each next chunk while the broker works.
@@ -25,7 +27,9 @@ final class Dispatch {
   /** A publish, with what is needed to record its verdict. */
   record Sent(TimerRow timer, Released.Message message, Attempt attempt) {}
 
-  private static final int CHUNK = 250;
+  private record Leaving(TimerRow timer, MessageTable.Outgoing message) {}
+
+  private static final int CHUNK = 500;
   private static final int CHUNK_BYTES = 1 << 20;
 
   /** What is left after this waits for the next round, so that a round's locks are soon free. */
@@ -44,10 +48,11 @@ final class Dispatch {
   private final Publisher publisher;
   private final Rules rules;
   private final ClockReading clock;
+  private int shown;
 
   final List<Sent> sent = new ArrayList<>();
-  final List<Long> closed = new ArrayList<>();
-  final List<Long> unreadable = new ArrayList<>();
+  final List<Long> closed = Collections.synchronizedList(new ArrayList<>());
+  final List<Long> unreadable = Collections.synchronizedList(new ArrayList<>());
   final Map<Integer, List<Long>> diverted = new HashMap<>();
   final List<TakeDownTable.Link> writtenAhead = new ArrayList<>();
 
@@ -59,42 +64,73 @@ final class Dispatch {
     this.clock = clock;
   }
 
-  void publish(List<TimerRow> timers) {
+  /**
+   * Publishes in order. In a round of several chunks another thread feeds the broker, while this
+   * one reads the next chunk and lets {@code meanwhile} see what has been sent before.
+   */
+  void publish(List<TimerRow> timers, Consumer<List<Sent>> meanwhile) {
     publisher.tidy();
     long began = System.nanoTime();
-    for (int from = 0;
-        from < timers.size() && System.nanoTime() - began < LONGEST_ROUND.toNanos(); ) {
-      int to = from;
-      long bytes = 0;
-      while (to < timers.size()
-          && to - from < CHUNK
-          && (to == from || bytes + timers.get(to).size() <= CHUNK_BYTES)) {
-        bytes += timers.get(to++).size();
-      }
-      boolean large = bytes > CHUNK_BYTES;
-      if (large && !tools.largeBodies.take(bytes, LONGEST_ROUND)) {
-        return;
-      }
-      try {
-        if (!publishChunk(timers.subList(from, to))) {
+    CompletableFuture<Boolean> goOn = CompletableFuture.completedFuture(true);
+    try {
+      for (int from = 0, to;
+          from < timers.size() && System.nanoTime() - began < LONGEST_ROUND.toNanos();
+          from = to) {
+        to = endOfChunk(timers, from);
+        List<TimerRow> chunk = timers.subList(from, to);
+        if (chunk.get(0).size() > CHUNK_BYTES) {
+          if (!goOn.join() || !publishLarge(chunk)) {
+            return;
+          }
+          continue;
+        }
+        List<Leaving> leaving = read(chunk);
+        if (!goOn.join()) {
           return;
         }
-      } finally {
-        publisher.flush();
-        if (large) {
-          tools.largeBodies.giveBack(bytes);
-        }
+        List<Sent> before = List.copyOf(sent.subList(shown, sent.size()));
+        shown = sent.size();
+        goOn =
+            CompletableFuture.supplyAsync(
+                () -> publishAll(leaving),
+                chunk.size() == timers.size() ? Runnable::run : tools.feeders);
+        meanwhile.accept(before);
       }
-      from = to;
+    } finally {
+      goOn.join();
     }
   }
 
-  /** Says whether the round may go on. */
-  private boolean publishChunk(List<TimerRow> timers) {
+  private static int endOfChunk(List<TimerRow> timers, int from) {
+    int to = from + 1;
+    for (long bytes = timers.get(from).size(); to < timers.size() && to - from < CHUNK; to++) {
+      bytes += timers.get(to).size();
+      if (bytes > CHUNK_BYTES) {
+        break;
+      }
+    }
+    return to;
+  }
+
+  /** The lanes take turns at holding a large body. */
+  private boolean publishLarge(List<TimerRow> one) {
+    int bytes = one.get(0).size();
+    if (!tools.largeBodies.take(bytes, LONGEST_ROUND)) {
+      return false;
+    }
+    try {
+      return publishAll(read(one));
+    } finally {
+      tools.largeBodies.giveBack(bytes);
+    }
+  }
+
+  /** Reads messages, and sets aside those that are not to be published. */
+  private List<Leaving> read(List<TimerRow> timers) {
     Map<Long, MessageTable.Outgoing> messages = new HashMap<>();
     MessageTable.readOutgoing(tx, Ids.of(timers, TimerRow::id))
         .forEach(message -> messages.put(message.id(), message));
-    List<TimerRow> leaving = new ArrayList<>();
+    List<Leaving> leaving = new ArrayList<>();
     for (TimerRow timer : timers) {
       MessageTable.Outgoing message = messages.get(timer.id());
       Integer nextLane = message == null ? null : rules.nextLane(message.destination());
@@ -105,18 +141,26 @@ final class Dispatch {
       } else if (nextLane != null) {
         diverted.computeIfAbsent(nextLane, lane -> new ArrayList<>()).add(timer.id());
       } else {
-        leaving.add(timer);
+        leaving.add(new Leaving(timer, message));
       }
     }
     writtenAhead.addAll(
         tools.takeDowns.writeAhead(
-            leaving.stream().filter(TimerRow::closing).mapToLong(TimerRow::id).toArray()));
-    for (TimerRow timer : leaving) {
-      if (!publishOne(timer, Objects.requireNonNull(messages.get(timer.id())))) {
-        return false;
-      }
+            leaving.stream()
+                .map(Leaving::timer)
+                .filter(TimerRow::closing)
+                .mapToLong(TimerRow::id)
+                .toArray()));
+    return leaving;
+  }
+
+  /** Says whether the round may go on. */
+  private boolean publishAll(List<Leaving> leaving) {
+    try {
+      return leaving.stream().allMatch(one -> publishOne(one.timer(), one.message()));
+    } finally {
+      publisher.flush();
     }
-    return true;
   }
 
   private boolean publishOne(TimerRow timer, MessageTable.Outgoing message) {

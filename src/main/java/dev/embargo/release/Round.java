@@ -19,6 +19,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
@@ -34,6 +36,7 @@ final class Round {
     final TakeDowns takeDowns;
     final BackOff backOff;
     final boolean impersonate;
+    final ExecutorService feeders = Executors.newCachedThreadPool(Tools::feeder);
     final ByteBudget largeBodies = new ByteBudget(17L << 20);
 
     Tools(TakeDowns takeDowns, BackOff backOff, Settings settings) {
@@ -41,15 +44,16 @@ final class Round {
       this.backOff = backOff;
       this.impersonate = settings.impersonate();
     }
+
+    private static Thread feeder(Runnable task) {
+      Thread thread = new Thread(task, "release feeder");
+      thread.setDaemon(true);
+      return thread;
+    }
   }
 
   /** Also the most copies that one fault can cause in one lane. */
-  private static final int LARGEST_ROUND = 2_000;
-
-  /**
-   * From this size on, it pays to record the early confirms while the late ones are on their way.
-   */
-  private static final int WORTH_RECORDING_EARLY = 500;
+  private static final int LARGEST_ROUND = 5_000;
 
   private final Tools tools;
   private final Database database;
@@ -105,12 +109,10 @@ final class Round {
         tools.takeDowns.lockSuperseded(
             tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());
     Dispatch dispatch = new Dispatch(tools, tx, publisher, rules, clock);
-    dispatch.publish(withoutOvertakenTakeDowns(due, superseded));
-    long nextDue = LaneTable.nextDue(tx, lane.number(), clock.whole());
     Settlement settlement = new Settlement(tools, tx, rules);
-    if (dispatch.sent.size() >= WORTH_RECORDING_EARLY) {
-      settlement.recordDeliveries(dispatch.sent);
-    }
+    dispatch.publish(withoutOvertakenTakeDowns(due, superseded), settlement::recordEarly);
+    long nextDue = LaneTable.nextDue(tx, lane.number(), clock.whole());
+
     publisher.awaitVerdicts();
     boolean moreIsDue =
         lane.advance(clock.whole(), settlement.finish(dispatch, superseded), !rules.isLimited());

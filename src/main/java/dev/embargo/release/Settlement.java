@@ -22,6 +22,7 @@ import java.util.stream.LongStream;
 final class Settlement {
   private record Retry(long waitMillis, String reason, boolean suspect) {}
 
+  private static final int WORTH_A_STATEMENT = 250;
   private static final Ending UNREADABLE =
       Ending.of(State.FAILED, "The stored message cannot be decoded.");
 
@@ -31,6 +32,7 @@ final class Settlement {
   private final Set<Long> dealtWith = new HashSet<>();
   private final Set<Long> delivered = new HashSet<>();
   private final List<Released.Message> released = new ArrayList<>();
+  private final List<Dispatch.Sent> unrecorded = new ArrayList<>();
 
   Settlement(Round.Tools tools, Tx tx, Rules rules) {
     this.tools = tools;
@@ -38,8 +40,24 @@ final class Settlement {
     this.rules = rules;
   }
 
-  /** Records the deliveries that are confirmed so far. */
-  void recordDeliveries(List<Dispatch.Sent> sent) {
+  /**
+   * Records deliveries while the broker is busy with later ones, so that neither waits for the
+   * other.
+   */
+  void recordEarly(List<Dispatch.Sent> newlySent) {
+    unrecorded.addAll(newlySent);
+    int decided = 0;
+    while (decided < unrecorded.size()
+        && unrecorded.get(decided).attempt().verdict() != Attempt.Verdict.UNKNOWN) {
+      decided++;
+    }
+    if (decided >= WORTH_A_STATEMENT) {
+      recordDeliveries(unrecorded.subList(0, decided));
+      unrecorded.subList(0, decided).clear();
+    }
+  }
+
+  private void recordDeliveries(List<Dispatch.Sent> sent) {
     LongStream.Builder ids = LongStream.builder();
     for (Dispatch.Sent one : sent) {
       Attempt.Verdict verdict = one.attempt().verdict();
@@ -52,6 +70,7 @@ final class Settlement {
         released.add(one.message());
       }
     }
+
     TimerTable.end(tx, ids.build().toArray(), Ending.DELIVERED);
   }
 

@@ -19,11 +19,14 @@ public final class Counts {
   private static final int MOST_COUNTED_PER_LANE = 50_000;
   private static final int LATENESS_SAMPLE = 1_000;
 
-  /** Every change below this transaction id has been folded, so its dead rows need no walking. */
-  private volatile String foldedBelow = "0";
+  private static final String UNFOLDED = Snapshots.unseen("count_change");
+
+  /** Every change that this snapshot saw has been folded. */
+  private volatile String folded = Snapshots.NONE;
 
   /** Folds the changes into the totals, unless another replica is doing so. */
   public void fold(Database database) {
+    String seen = folded;
     database
         .statements(
             tx ->
@@ -31,7 +34,9 @@ public final class Counts {
                     """
         with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
         changes as (
-          delete from count_change where xid >= ?::text::xid8 and (select ours from turn) returning *
+          delete from count_change
+                          where ctid = any(array(select ctid from (%s) unfolded)) and (select ours from turn)
+                          returning *
         ), states as (
           insert into state_count select tenant, state, sum(n) from changes group by 1, 2
           on conflict (tenant, state) do update set n = state_count.n + excluded.n
@@ -41,17 +46,19 @@ public final class Counts {
           group by 1, 2 having sum(due.n) <> 0
           on conflict (minute, tenant) do update set n = due_count.n + excluded.n
         )
-        select pg_snapshot_xmin(pg_current_snapshot())::text from turn where ours
-        """,
+        select pg_current_snapshot()::text from turn where ours
+                        """
+                        .formatted(UNFOLDED),
                     row -> row.getString(1),
                     Locks.SPACE,
-                    foldedBelow))
-        .ifPresent(xid -> foldedBelow = xid);
+                    seen,
+                    seen))
+        .ifPresent(snapshot -> folded = snapshot);
   }
 
   /** Drops empty totals, and makes the next fold start from the beginning. */
   public int sweep(Tx tx) {
-    foldedBelow = "0";
+    folded = Snapshots.NONE;
     return tx.update(
         """
         with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
@@ -63,17 +70,20 @@ public final class Counts {
 
   /** The number of kept messages in each state, for one tenant or for all. */
   public Map<State, Long> byState(Tx tx, @Nullable String tenant) {
+    String seen = folded;
     Map<State, Long> counts = new EnumMap<>(State.class);
     Arrays.stream(State.values()).forEach(state -> counts.put(state, 0L));
     tx.list(
             """
         select state, sum(n) from (
           select tenant, state, n from state_count
-          union all select tenant, state, n from count_change where xid >= ?::text::xid8
-        ) counted where tenant = coalesce(?::text, tenant) group by state
-        """,
+          union all select tenant, state, n from (%s) unfolded
+            ) counted where tenant = coalesce(?::text, tenant) group by state
+            """
+                .formatted(UNFOLDED),
             row -> Map.entry(State.of(row.getString(1)), row.getLong(2)),
-            foldedBelow,
+            seen,
+            seen,
             tenant)
         .forEach(count -> counts.put(count.getKey(), count.getValue()));
     return counts;
@@ -82,19 +92,21 @@ public final class Counts {
   /** How many scheduled messages fall due in each step of whole minutes, by the step's number. */
   public Map<Long, Long> dueByStep(
       Tx tx, @Nullable String tenant, long fromMinute, long toMinute, long stepMinutes) {
+    String seen = folded;
     return tx.map(
         """
         select (minute - ?) / ?, sum(n) from (
           select minute, tenant, n from due_count
           union all
-          select minute, tenant, due.n from count_change, unnest(minutes, counts) due (minute, n)
-          where xid >= ?::text::xid8
+          select minute, tenant, due.n from (%s) unfolded, unnest(minutes, counts) due (minute, n)
         ) counted where minute >= ? and minute < ? and tenant = coalesce(?::text, tenant) group by 1
-        """,
+        """
+            .formatted(UNFOLDED),
         row -> Map.entry(row.getLong(1), row.getLong(2)),
         fromMinute,
         stepMinutes,
-        foldedBelow,
+        seen,
+        seen,
         fromMinute,
         toMinute,
         tenant);

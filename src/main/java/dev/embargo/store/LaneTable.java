@@ -20,15 +20,7 @@ public final class LaneTable {
   /** What all replicas have set since a snapshot. */
   public record News(ClockReading clock, String snapshot, List<TimerSet> timers) {}
 
-  /**
-   * The notices of transactions that a snapshot, given twice, could not see. Null sees them all.
-   */
-  private static final String UNSEEN =
-      """
-      select * from timer_notice where xid >= pg_snapshot_xmax(?::text::pg_snapshot)
-      union all
-      select * from timer_notice where xid = any(array(select pg_snapshot_xip(?::text::pg_snapshot)))
-      """;
+  private static final String UNSEEN = Snapshots.unseen("timer_notice");
 
   private static final String LOOK =
       "select pg_try_advisory_xact_lock_shared(?, ?) and pg_try_advisory_xact_lock(?, ?), "
