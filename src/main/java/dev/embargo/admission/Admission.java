@@ -52,7 +52,7 @@ public final class Admission {
     Batch batch = new Batch(precedents, MessageTable.reserve(tx), unfit);
     List<Receipt> receipts = instructions.stream().map(batch::apply).toList();
     batch.write(tx, database.lanes(), takeDowns);
-    tx.announce(new Admitted(instructions, receipts));
+
     return receipts;
   }
 

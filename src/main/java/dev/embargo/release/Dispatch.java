@@ -2,6 +2,7 @@ package dev.embargo.release;
 
 import dev.embargo.broker.Attempt;
 import dev.embargo.broker.Publisher;
+import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Window;
 import dev.embargo.store.ClockReading;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
  */
 final class Dispatch {
   /** A publish, with what is needed to record its verdict. */
-  record Sent(TimerRow timer, Released.Message message, Attempt attempt) {}
+  record Sent(TimerRow timer, Destination destination, Attempt attempt) {}
 
   private record Leaving(TimerRow timer, MessageTable.Outgoing message) {}
 
@@ -186,18 +187,7 @@ final class Dispatch {
     }
     Attempt attempt =
         publisher.publish(timer.id(), message.destination(), envelope.encode(), message.body());
-    String traceParent =
-        envelope.headers().scalar("traceparent") instanceof String text ? text : null;
-    sent.add(
-        new Sent(
-            timer,
-            new Released.Message(
-                timer.id(),
-                message.destination(),
-                timer.dueAt(),
-                clock.earliestAt(System.nanoTime()),
-                traceParent),
-            attempt));
+    sent.add(new Sent(timer, message.destination(), attempt));
     if (alone) {
       publisher.awaitVerdicts();
       if (attempt.verdict() == Attempt.Verdict.CONFIRMED) {

@@ -31,7 +31,7 @@ final class Settlement {
   private final Rules rules;
   private final Set<Long> dealtWith = new HashSet<>();
   private final Set<Long> delivered = new HashSet<>();
-  private final List<Released.Message> released = new ArrayList<>();
+
   private final List<Dispatch.Sent> unrecorded = new ArrayList<>();
 
   Settlement(Round.Tools tools, Tx tx, Rules rules) {
@@ -64,10 +64,9 @@ final class Settlement {
       boolean done =
           verdict == Attempt.Verdict.CONFIRMED
               || (verdict == Attempt.Verdict.UNROUTABLE
-                  && rules.acceptsUnroutable(one.message().destination()));
+                  && rules.acceptsUnroutable(one.destination()));
       if (done && delivered.add(one.timer().id())) {
         ids.add(one.timer().id());
-        released.add(one.message());
       }
     }
 
@@ -124,9 +123,7 @@ final class Settlement {
             .toList());
     tools.takeDowns.supersede(
         tx, superseded.stream().filter(link -> delivered.contains(link.messageId())).toList());
-    if (!released.isEmpty()) {
-      tx.announce(new Released(released));
-    }
+
     return dealtWith;
   }
 
