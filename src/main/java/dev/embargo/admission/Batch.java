@@ -11,25 +11,18 @@ import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
 import dev.embargo.reading.Instruction;
-import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.HistoryTable;
-import dev.embargo.store.Ids;
 import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.OutcomeTable;
 import dev.embargo.store.TakeDownTable;
-import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the rules on windows, duplicates and keys to instructions in order, then writes the
+ * Applies the rules on windows, duplicates and keys to instructions in order, and collects the
  * result.
  */
 final class Batch {
@@ -42,14 +35,7 @@ final class Batch {
   private final Admission.Unfit unfit;
   private long nextId;
 
-  private final List<Known> added = new ArrayList<>();
-  private final List<Known> ended = new ArrayList<>();
-  private final List<Long> repeated = new ArrayList<>();
-  private final List<Long> retired = new ArrayList<>();
-  private final List<HistoryTable.Entry> history = new ArrayList<>();
-  private final Map<String, List<Long>> discardedBySender = new HashMap<>();
-  private final Map<ScheduleKey, Long> newVersions = new HashMap<>();
-  private final Map<String, List<TakeDownTable.Link>> takeDownsBySender = new HashMap<>();
+  private final Changes changes = new Changes();
 
   Batch(Precedents precedents, MessageTable.Reservation reservation, Admission.Unfit unfit) {
     this.precedents = precedents;
@@ -83,7 +69,7 @@ final class Batch {
             ? precedents.byFingerprint().get(message.fingerprint())
             : precedents.byKey().get(key);
     if (earlier != null && repeats(message, earlier)) {
-      repeated.add(earlier.id);
+      changes.repeated.add(earlier.id);
       return earlier.asRepeat();
     }
     boolean stale = key != null && isStale(key, message.version());
@@ -124,10 +110,10 @@ final class Batch {
     }
 
     if (replaced != null) {
-      end(replaced, Ending.REPLACED);
+      changes.end(replaced, Ending.REPLACED);
     }
     if (key == null && earlier != null) {
-      retire(earlier);
+      changes.retire(earlier);
     }
     MessageRow row =
         new MessageRow(
@@ -139,7 +125,7 @@ final class Batch {
             message.terms(),
             message.content(),
             false);
-    Known known = add(row, window);
+    Known known = changes.add(row, window);
     known.dueAt = dueAt;
     if (closed) {
       known.end(Ending.CLOSED_ON_ARRIVAL);
@@ -203,12 +189,13 @@ final class Batch {
     see(cancel.key(), cancel.version());
     List<TakeDownTable.Link> takeDowns =
         Objects.requireNonNullElse(precedents.takeDowns().remove(cancel.key()), List.of());
-    takeDownsBySender
+    changes
+        .takeDownsBySender
         .computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>())
         .addAll(takeDowns);
     if (latest != null && latest.state == State.SCHEDULED) {
       boolean mayHaveLeft = latest.unwritten == null && (latest.wasDue || latest.dueAt <= now);
-      end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
+      changes.end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
       return new Receipt.Cancelled(latest.id);
     }
     if (latest != null && latest.state == State.FAILED) {
@@ -221,7 +208,7 @@ final class Batch {
       // So that scheduling the same again after this cancel is not taken for a repeat.
       latest.keyedDigest = null;
       if (latest.unwritten == null) {
-        retired.add(latest.id);
+        changes.retired.add(latest.id);
       }
     }
     if (!takeDowns.isEmpty()) {
@@ -242,12 +229,12 @@ final class Batch {
   private void see(ScheduleKey key, @Nullable Long version) {
     if (version != null) {
       precedents.versions().put(key, version);
-      newVersions.put(key, version);
+      changes.newVersions.put(key, version);
     }
   }
 
   private Receipt ignore(Known earlier, Instruction instruction, String why) {
-    history.add(new HistoryTable.Entry(earlier.id, "ignored", instruction.wayIn(), why));
+    changes.history.add(new HistoryTable.Entry(earlier.id, "ignored", instruction.wayIn(), why));
     return earlier.asRepeat();
   }
 
@@ -271,64 +258,11 @@ final class Batch {
             terms,
             content,
             parked);
-    add(row, new Window(now, Window.NEVER)).end(ending);
+    changes.add(row, new Window(now, Window.NEVER)).end(ending);
     return new Receipt.Stored(row, ending.state());
   }
 
-  private Known add(MessageRow row, Window window) {
-    Known known =
-        new Known(
-            row.id(),
-            row.content().messageId(),
-            window,
-            row.identity().keyedDigest(),
-            State.SCHEDULED);
-    known.unwritten = row;
-    added.add(known);
-    return known;
-  }
-
-  private void end(Known message, Ending ending) {
-    message.end(ending);
-    if (message.unwritten == null) {
-      ended.add(message);
-    }
-  }
-
-  private void retire(Known message) {
-    if (message.unwritten == null) {
-      retired.add(message.id);
-    } else {
-      message.unwritten =
-          message.unwritten.with(MessageRow.Identity.unique(message.unwritten.content(), true));
-    }
-  }
-
   void write(Tx tx, int lanes, TakeDowns takeDowns) {
-    List<MessageRow> rows = new ArrayList<>();
-    List<TimerTable.NewTimer> timers = new ArrayList<>();
-    List<OutcomeTable.NewOutcome> outcomes = new ArrayList<>();
-    for (Known message : added) {
-      MessageRow row = Objects.requireNonNull(message.unwritten);
-      rows.add(row);
-      if (message.ending == null) {
-        timers.add(new TimerTable.NewTimer(row, message.dueAt));
-      } else {
-        outcomes.add(new OutcomeTable.NewOutcome(row, message.ending));
-      }
-    }
-    EarlierMessages.retire(tx, retired);
-    MessageTable.insert(tx, rows);
-    TimerTable.insert(tx, timers, lanes);
-    OutcomeTable.insert(tx, outcomes, now);
-    ended.stream()
-        .collect(Collectors.groupingBy(message -> Objects.requireNonNull(message.ending)))
-        .forEach(
-            (ending, those) -> TimerTable.end(tx, Ids.of(those, message -> message.id), ending));
-    discardedBySender.forEach((sender, ids) -> OutcomeTable.discard(tx, Ids.of(ids), sender));
-    EarlierMessages.countRepeats(tx, repeated);
-    EarlierMessages.saveVersions(tx, newVersions);
-    HistoryTable.add(tx, history);
-    takeDownsBySender.forEach((sender, links) -> takeDowns.sendNow(tx, links, sender));
+    changes.write(tx, now, lanes, takeDowns);
   }
 }

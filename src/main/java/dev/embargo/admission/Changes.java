@@ -1,0 +1,91 @@
+package dev.embargo.admission;
+
+import dev.embargo.closing.TakeDowns;
+import dev.embargo.message.Ending;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.State;
+import dev.embargo.message.Window;
+import dev.embargo.store.EarlierMessages;
+import dev.embargo.store.HistoryTable;
+import dev.embargo.store.Ids;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.OutcomeTable;
+import dev.embargo.store.TakeDownTable;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** What a batch has decided, and the few statements that store all of it. */
+final class Changes {
+  private final List<Known> added = new ArrayList<>();
+  private final List<Known> ended = new ArrayList<>();
+  final List<Long> repeated = new ArrayList<>();
+  final List<Long> retired = new ArrayList<>();
+  final List<HistoryTable.Entry> history = new ArrayList<>();
+  private final Map<String, List<Long>> discardedBySender = new HashMap<>();
+  final Map<ScheduleKey, Long> newVersions = new HashMap<>();
+  final Map<String, List<TakeDownTable.Link>> takeDownsBySender = new HashMap<>();
+
+  Known add(MessageRow row, Window window) {
+    Known known =
+        new Known(
+            row.id(),
+            row.content().messageId(),
+            window,
+            row.identity().keyedDigest(),
+            State.SCHEDULED);
+    known.unwritten = row;
+    added.add(known);
+    return known;
+  }
+
+  void end(Known message, Ending ending) {
+    message.end(ending);
+    if (message.unwritten == null) {
+      ended.add(message);
+    }
+  }
+
+  void retire(Known message) {
+    if (message.unwritten == null) {
+      retired.add(message.id);
+    } else {
+      message.unwritten =
+          message.unwritten.with(MessageRow.Identity.unique(message.unwritten.content(), true));
+    }
+  }
+
+  void write(Tx tx, long now, int lanes, TakeDowns takeDowns) {
+    List<MessageRow> rows = new ArrayList<>();
+    List<TimerTable.NewTimer> timers = new ArrayList<>();
+    List<OutcomeTable.NewOutcome> outcomes = new ArrayList<>();
+    for (Known message : added) {
+      MessageRow row = Objects.requireNonNull(message.unwritten);
+      rows.add(row);
+      if (message.ending == null) {
+        timers.add(new TimerTable.NewTimer(row, message.dueAt));
+      } else {
+        outcomes.add(new OutcomeTable.NewOutcome(row, message.ending));
+      }
+    }
+    EarlierMessages.retire(tx, retired);
+    MessageTable.insert(tx, rows);
+    TimerTable.insert(tx, timers, lanes);
+    OutcomeTable.insert(tx, outcomes, now);
+    ended.stream()
+        .collect(Collectors.groupingBy(message -> Objects.requireNonNull(message.ending)))
+        .forEach(
+            (ending, those) -> TimerTable.end(tx, Ids.of(those, message -> message.id), ending));
+    discardedBySender.forEach((sender, ids) -> OutcomeTable.discard(tx, Ids.of(ids), sender));
+    EarlierMessages.countRepeats(tx, repeated);
+    EarlierMessages.saveVersions(tx, newVersions);
+    HistoryTable.add(tx, history);
+    takeDownsBySender.forEach((sender, links) -> takeDowns.sendNow(tx, links, sender));
+  }
+}
