@@ -200,8 +200,7 @@ final class Batch {
     }
     if (latest != null && latest.state == State.FAILED) {
       // Or a later retry would send what its producer has cancelled.
-      latest.state = State.CANCELLED;
-      discardedBySender.computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>()).add(latest.id);
+      changes.discard(latest, cancel.wayIn());
       return new Receipt.Cancelled(latest.id);
     }
     if (latest != null && latest.state != State.CANCELLED) {

@@ -52,6 +52,11 @@ final class Changes {
     }
   }
 
+  void discard(Known failed, String sender) {
+    failed.state = State.CANCELLED;
+    discardedBySender.computeIfAbsent(sender, any -> new ArrayList<>()).add(failed.id);
+  }
+
   void retire(Known message) {
     if (message.unwritten == null) {
       retired.add(message.id);
