@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the JSON form of a message. A JSON payload is cut out byte for byte, never rebuilt. */
@@ -37,6 +38,11 @@ public final class DraftParser {
   private static final String FIELDS =
       "routingKey, exchange, visibleFrom, visibleTo, delay, zone, payload, payloadText, payloadBase64, "
           + "messageId, correlationId, headers, properties, key, conflict, version, tenant and onClose";
+
+  /** What Jackson adds to its errors for the programmer who called it. */
+  private static final Pattern PARSER_ASIDES =
+      Pattern.compile(
+          "(?s)( \\((start marker|for \\w+ starting) at|: enable `| \\(not recognized as one).*");
 
   private final Limits limits;
   private final JsonFactory json;
@@ -155,7 +161,7 @@ public final class DraftParser {
             + "cannot be read as JSON"
             + where
             + ": "
-            + cause.replaceAll("(?s) \\((start marker|for \\w+ starting) at.*", ""));
+            + PARSER_ASIDES.matcher(cause).replaceAll(""));
   }
 
   private final class Fields {

@@ -74,6 +74,8 @@ class DraftParserTest {
           {"messageId": "a", "properties": {"messageId": "b"}} | contradicts
           {"headers": {"h": 99999999999999999999}}             | does not fit in 64 bits
           {"headers": {"h": [[[[[]]]]]}}                       | embargo.limits.nesting
+          {"payload": NaN}                                     | Non-standard token 'NaN'.
+          {"payload": 1 /* one */}                             | comment?.
           {"payload": 1,}                                      | at line 1, column 15
           {"payload": 1} {"payload": 2}                        | /api/v1/messages/batch
           """)
