@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The configured sources, and the destinations that messages may name. */
 @Singleton
@@ -42,10 +43,21 @@ public final class Sources {
         source.targetRoutingKey() == null
             ? source.routingKeys()
             : List.of(source.targetRoutingKey());
-    if (keys.stream().anyMatch(key -> leadsBackIn(new Destination(source.targetExchange(), key)))) {
-      throw new WrongSetting(
-          "embargo.sources." + source.name() + ".target-exchange",
-          "leads back into Embargo, so the source would feed itself; choose another exchange or a target-routing-key that no source reads");
+    for (String key : keys) {
+      Destination target = new Destination(source.targetExchange(), key);
+      if (isInternal(target)) {
+        throw new WrongSetting(
+            "embargo.sources." + source.name() + ".target-exchange",
+            "is one of Embargo's own, so Embargo would feed itself");
+      }
+      Source reader = readerOf(target);
+      if (reader != null) {
+        throw new WrongSetting(
+            "embargo.sources." + reader.name() + ".exchange",
+            "is where source "
+                + source.name()
+                + " releases its messages, so Embargo would feed itself; read another exchange, or other routing-keys than are released there");
+      }
     }
   }
 
@@ -79,23 +91,24 @@ public final class Sources {
           destination.exchange(),
           "names an exchange that embargo.allowed-exchanges does not allow");
     }
-    if (leadsBackIn(destination)) {
+    if (isInternal(destination) || readerOf(destination) != null) {
       throw Refusal.invalid(
           field, destination.exchange(), "leads back into Embargo, which would be a loop");
     }
     return destination;
   }
 
-  private boolean leadsBackIn(Destination destination) {
-    if (names.isInternal(
-        destination.isDefaultExchange() ? destination.routingKey() : destination.exchange())) {
-      return true;
-    }
+  private boolean isInternal(Destination destination) {
+    return names.isInternal(
+        destination.isDefaultExchange() ? destination.routingKey() : destination.exchange());
+  }
+
+  private @Nullable Source readerOf(Destination destination) {
     for (Source source : byName.values()) {
       if (source.listensTo(destination)) {
-        return true;
+        return source;
       }
     }
-    return false;
+    return null;
   }
 }

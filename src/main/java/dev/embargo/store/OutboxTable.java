@@ -61,7 +61,8 @@ public final class OutboxTable implements AutoCloseable {
   }
 
   public static void check(String name, Settings.OutboxSettings settings) {
-    if (!settings.jdbcUrl().startsWith("jdbc:postgresql:")) {
+    // Left to the driver, the error would quote the URL, password and all, in the health details.
+    if (Driver.parseURL(settings.jdbcUrl(), null) == null) {
       throw new WrongSetting(
           "embargo.outboxes." + name + ".jdbc-url",
           "must look like jdbc:postgresql://host:5432/database");
@@ -70,6 +71,9 @@ public final class OutboxTable implements AutoCloseable {
       throw new WrongSetting(
           "embargo.outboxes." + name + ".table",
           "must be a lower-case table name, with or without its schema");
+    }
+    if (settings.pollInterval().toMillis() <= 0) {
+      throw new WrongSetting("embargo.outboxes." + name + ".poll-interval", "must be positive");
     }
   }
 
