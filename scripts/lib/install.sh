@@ -107,3 +107,39 @@ faketime_library() {
   fi
   find "$prefix" -name 'libfaketimeMT.so.1'
 }
+
+# Gives the unpacked libraries a bin/python that finds them, as a conda environment has.
+install_debian_python() {
+  local python=/usr/bin/python3
+  install_from_debian "$@" && mkdir -p "$1/bin" || return
+  if [[ -e $1$python ]]; then python=$1$python; fi
+  cat >"$1/bin/python" <<LAUNCHER && chmod +x "$1/bin/python"
+#!/bin/sh
+export PYTHONPATH='$1/usr/lib/python3/dist-packages' LD_LIBRARY_PATH='$(echo "$1"/usr/lib/*-linux-gnu*)'
+exec '$python' "\$@"
+LAUNCHER
+}
+
+install_from_npm() {
+  local prefix=$1
+  shift
+  mkdir -p "$prefix" && npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$@"
+}
+
+# Gets what the examples need: CLIENTS_PYTHON has pika, Celery and psycopg2, and node finds amqplib.
+use_clients() {
+  local prefix
+  if has apt-get; then
+    prefix=$(cached debian-python-clients install_debian_python python3-pika python3-celery python3-psycopg2)
+  else
+    prefix=$(cached python-clients install_from_conda python pika celery psycopg2)
+  fi
+  export CLIENTS_PYTHON=$prefix/bin/python
+  if ! has node || ! has npm; then
+    conda_tool >/dev/null || die "install Node.js (18 or later) and npm, then run this again"
+    prefix=$(cached nodejs install_from_conda nodejs)
+    PATH=$PATH:$prefix/bin
+  fi
+  prefix=$(cached amqplib-2.4.4 install_from_npm amqplib@2.4.4)
+  export NODE_PATH=$prefix/node_modules
+}
