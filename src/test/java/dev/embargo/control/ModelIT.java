@@ -72,8 +72,8 @@ class ModelIT {
         record.required("messageId").asText(),
         record.required("state").asText(),
         record.required("routingKey").asText(),
-        user.hour(record.get("visibleFrom"), null),
-        user.hour(record.get("visibleTo"), Model.NEVER),
+        user.translator.hour(record.get("visibleFrom"), null),
+        user.translator.hour(record.get("visibleTo"), Model.NEVER),
         record.required("repeats").asInt());
   }
 

@@ -11,14 +11,12 @@ import dev.embargo.harness.Http;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 
 /**
@@ -28,9 +26,9 @@ final class RandomUser {
   final String name;
   final List<String> tenants;
   final Model model;
+  final Translator translator;
   final List<String> diary = new ArrayList<>();
 
-  private final Instant origin = Wait.inSeconds(0);
   private final List<String> routes;
   private final List<Sent> sentBefore = new ArrayList<>();
   private final Random random;
@@ -42,6 +40,7 @@ final class RandomUser {
     tenants = List.of(name + "-north", name + "-south");
     routes = List.of(name + ".a", name + ".b", "unbound." + name);
     model = new Model(routes.get(2));
+    translator = new Translator(name, Wait.inSeconds(0));
     random = new Random(seed);
     http = sandbox.http();
     broker = sandbox.broker();
@@ -64,20 +63,12 @@ final class RandomUser {
     model.releaseWhatIsDue();
   }
 
-  /** The model's name for a time in a record. */
-  Integer hour(JsonNode time, Integer absent) {
-    if (time == null) {
-      return absent;
-    }
-    return Math.round(Duration.between(origin, Instant.parse(time.asText())).toMinutes() / 60f);
-  }
-
   private void schedule() {
     Sent sent = anySent();
     boolean keep = keeps(sent);
     compare(
         "post " + sent + " keep " + keep,
-        http.post("/messages", rest(sent, keep)).status(),
+        http.post("/messages", translator.rest(sent, keep)).status(),
         model.schedule(sent, keep, false));
   }
 
@@ -87,7 +78,7 @@ final class RandomUser {
     for (int i = 0; i < 4; i++) {
       Sent sent = anySent();
       boolean keep = keeps(sent);
-      batch.add(rest(sent, keep));
+      batch.add(translator.rest(sent, keep));
       expected.add(model.schedule(sent, keep, false));
     }
     List<Integer> statuses = new ArrayList<>();
@@ -115,7 +106,7 @@ final class RandomUser {
     } else {
       boolean keep = keeps(sent);
       diary.add("publish " + sent + " keep " + keep);
-      instruction = amqp(sent).header("x-schedule-conflict", keep ? "keep" : null);
+      instruction = translator.amqp(sent).header("x-schedule-conflict", keep ? "keep" : null);
       model.schedule(sent, keep, true);
     }
     Sent last =
@@ -129,7 +120,7 @@ final class RandomUser {
             null,
             "mended");
     model.reject(last);
-    broker.publish(instruction, amqp(last).header("x-delay", "soon"));
+    broker.publish(instruction, translator.amqp(last).header("x-delay", "soon"));
   }
 
   private void cancel(Message message) {
@@ -150,8 +141,8 @@ final class RandomUser {
     Integer end = start == null ? oneOf(-1, 2, 4, Model.NEVER) : null;
     Map<String, Instant> edit =
         start == null
-            ? Collections.singletonMap("visibleTo", time(end))
-            : Map.of("visibleFrom", time(start));
+            ? Collections.singletonMap("visibleTo", translator.time(end))
+            : Map.of("visibleFrom", translator.time(start));
     compare(
         "edit " + message.view() + " to " + start + ", " + end,
         http.patch(path(message), edit).status(),
@@ -195,7 +186,7 @@ final class RandomUser {
             ? Map.of("tenant", tenant, "keyPrefix", "k")
             : Map.of("tenant", tenant, "routingKey", route));
     if (action.equals("reschedule")) {
-      request.put("visibleFrom", time(start));
+      request.put("visibleFrom", translator.time(start));
     }
     List<Message> matching =
         model.where(
@@ -272,35 +263,6 @@ final class RandomUser {
   private Message anyMessage(String... states) {
     List<Message> suitable = model.where(message -> message.is(states));
     return oneOf(suitable.isEmpty() || random.nextInt(5) == 0 ? model.messages : suitable);
-  }
-
-  private RestMessage rest(Sent sent, boolean keep) {
-    return RestMessage.to(sent.route())
-        .id(sent.messageId())
-        .key(sent.key())
-        .body(sent.body())
-        .visibleFrom(time(sent.start()))
-        .visibleTo(time(sent.end()))
-        .with("correlationId", name)
-        .with("tenant", sent.tenant())
-        .with("version", sent.version())
-        .with("conflict", keep ? "keep" : null);
-  }
-
-  private AmqpMessage amqp(Sent sent) {
-    return AmqpMessage.to(sent.route())
-        .id(sent.messageId())
-        .body(sent.body())
-        .properties(properties -> properties.correlationId(name))
-        .header("x-tenant", sent.tenant())
-        .header("x-schedule-key", sent.key())
-        .header("x-schedule-version", sent.version())
-        .header("x-visible-from", Objects.toString(time(sent.start()), null))
-        .header("x-visible-to", Objects.toString(time(sent.end()), null));
-  }
-
-  private Instant time(Integer hour) {
-    return hour == null || hour == Model.NEVER ? null : origin.plus(Duration.ofHours(hour));
   }
 
   private static String path(Message message) {
