@@ -24,7 +24,8 @@ class OutagesIT {
   void healthShowsTheBrokerTheIntakeAndTheTimer() {
     assertThat(status("started")).isEqualTo(200);
     assertThat(status("live")).isEqualTo(200);
-    assertThat(status("ready")).isEqualTo(200);
+    // Another test's outage may not be over yet.
+    sandbox.service().awaitReady();
     assertThat(sandbox.api().root().get("/q/health").asString())
         .containsIgnoringCase("broker")
         .containsIgnoringCase("intake")
