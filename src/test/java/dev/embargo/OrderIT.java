@@ -5,11 +5,16 @@ import static dev.embargo.harness.Wait.inSeconds;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Arrival;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Replica;
+import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
+import dev.embargo.harness.Wait;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -65,6 +70,38 @@ class OrderIT {
           assertThat(received.stream().map(Arrival::messageId).toList()).isEqualTo(expected);
         });
     assertThat(second.isRunning()).isTrue();
+  }
+
+  @Test
+  void aDenseStreamDoesNotOvertakeALockedMessageAndMissesNoneThatIsCommittedBehindIt()
+      throws Exception {
+    Inbox inbox = sandbox.broker().inbox("dense");
+    Instant first = inSeconds(3);
+    List<String> stream = IntStream.range(0, 1_500).mapToObj(i -> "d" + i).toList();
+    List<RestMessage> batch =
+        IntStream.range(0, stream.size())
+            .mapToObj(
+                i -> RestMessage.to("dense").id(stream.get(i)).visibleFrom(first.plusMillis(i)))
+            .toList();
+    JsonNode items = sandbox.http().post("/messages/batch", batch).expect(200).required("items");
+    List<String> behind = IntStream.range(0, 10).mapToObj(i -> "behind" + i).toList();
+
+    try (Connection other = sandbox.database().connect();
+        PreparedStatement lock =
+            other.prepareStatement("select from timer where id = ? for update")) {
+      other.setAutoCommit(false);
+      lock.setLong(1, items.get(1_000).required("id").asLong());
+      lock.execute();
+      Wait.untilPast(first.plusMillis(100));
+      behind.forEach(
+          id -> sandbox.http().schedule(RestMessage.to("dense").id(id).visibleFrom(first)));
+      Wait.untilPast(first.plusMillis(stream.size()));
+    }
+
+    List<Arrival> arrivals = inbox.await(stream.size() + behind.size());
+    assertThat(inbox.messageIds()).filteredOn(id -> id.startsWith("d")).isEqualTo(stream);
+    assertThat(inbox.messageIds()).filteredOn(id -> id.startsWith("b")).isEqualTo(behind);
+    assertThat(arrivals).noneMatch(arrival -> arrival.at().isBefore(arrival.dueAt()));
   }
 
   @Test

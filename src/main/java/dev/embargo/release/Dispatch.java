@@ -26,7 +26,7 @@ import java.util.function.Consumer;
  */
 final class Dispatch {
   /** A publish, with what is needed to record its verdict. */
-  record Sent(TimerRow timer, Destination destination, Attempt attempt) {}
+  record Sent(TimerRow timer, Destination destination, Attempt attempt, double lateMillis) {}
 
   private record Leaving(TimerRow timer, MessageTable.Outgoing message) {}
 
@@ -49,6 +49,7 @@ final class Dispatch {
   private final Publisher publisher;
   private final Rules rules;
   private final ClockReading clock;
+  private final long began = System.nanoTime();
   private int shown;
 
   final List<Sent> sent = new ArrayList<>();
@@ -63,31 +64,36 @@ final class Dispatch {
     this.publisher = publisher;
     this.rules = rules;
     this.clock = clock;
+    publisher.tidy();
+  }
+
+  boolean hasTime() {
+    return System.nanoTime() - began < LONGEST_ROUND.toNanos();
   }
 
   /**
    * Publishes in order. In a round of several chunks another thread feeds the broker, while this
-   * one reads the next chunk and lets {@code meanwhile} see what has been sent before.
+   * one reads the next chunk and lets {@code meanwhile} see what has been sent before. Says whether
+   * it got through them all.
    */
-  void publish(List<TimerRow> timers, Consumer<List<Sent>> meanwhile) {
-    publisher.tidy();
-    long began = System.nanoTime();
+  boolean publish(List<TimerRow> timers, Consumer<List<Sent>> meanwhile) {
     CompletableFuture<Boolean> goOn = CompletableFuture.completedFuture(true);
     try {
-      for (int from = 0, to;
-          from < timers.size() && System.nanoTime() - began < LONGEST_ROUND.toNanos();
-          from = to) {
+      for (int from = 0, to; from < timers.size(); from = to) {
+        if (from > 0 && !hasTime()) {
+          return false;
+        }
         to = endOfChunk(timers, from);
         List<TimerRow> chunk = timers.subList(from, to);
         if (chunk.get(0).size() > CHUNK_BYTES) {
           if (!goOn.join() || !publishLarge(chunk)) {
-            return;
+            return false;
           }
           continue;
         }
         List<Leaving> leaving = read(chunk);
         if (!goOn.join()) {
-          return;
+          return false;
         }
         List<Sent> before = List.copyOf(sent.subList(shown, sent.size()));
         shown = sent.size();
@@ -97,6 +103,7 @@ final class Dispatch {
                 chunk.size() == timers.size() ? Runnable::run : tools.feeders);
         meanwhile.accept(before);
       }
+      return goOn.join();
     } finally {
       goOn.join();
     }
@@ -187,7 +194,8 @@ final class Dispatch {
     }
     Attempt attempt =
         publisher.publish(timer.id(), message.destination(), envelope.encode(), message.body());
-    sent.add(new Sent(timer, message.destination(), attempt));
+    double lateMillis = clock.latestAt(System.nanoTime()) - (double) timer.dueAt();
+    sent.add(new Sent(timer, message.destination(), attempt, lateMillis));
     if (alone) {
       publisher.awaitVerdicts();
       if (attempt.verdict() == Attempt.Verdict.CONFIRMED) {

@@ -180,6 +180,19 @@ final class Lane {
     mainWaits = held.destinations.size() > MOST_COUNTED;
   }
 
+  /** Whether this round's claim took everything that was due in the lane. */
+  boolean isCaughtUp() {
+    return main.scanned && !main.full && side.isEmpty() && held.destinations.isEmpty();
+  }
+
+  LaneTable.Sequel claimAfter(Tx tx, long since, int limit) {
+    return LaneTable.claimAfter(tx, number, since, snapshot, limit);
+  }
+
+  void extendClaim(List<TimerRow> more) {
+    main.claimed.addAll(more);
+  }
+
   /** Moves the tracks on after a commit, and says whether more is due. */
   boolean advance(long now, Set<Long> dealtWith, boolean inTurns) {
     boolean more = main.advance(now, dealtWith);

@@ -19,6 +19,8 @@ final class Lanes {
   /** Often enough that a lane misses neither a notice nor a timer too far ahead to have had one. */
   private static final long LONGEST_SLEEP_MILLIS = 20_000;
 
+  private static final long NEGLECT_MILLIS = 3;
+
   private static final class Slot {
     final Lane lane;
     double wakeAt = Double.NEGATIVE_INFINITY;
@@ -95,6 +97,17 @@ final class Lanes {
     } finally {
       lock.unlock();
       watch.unlock();
+    }
+  }
+
+  /** Whether a lane has been due for a while with no worker to take it. */
+  boolean isAnyNeglected() {
+    lock.lock();
+    try {
+      Slot first = firstIdle();
+      return first != null && first.wakeAt < clock.now() - NEGLECT_MILLIS;
+    } finally {
+      lock.unlock();
     }
   }
 

@@ -110,15 +110,20 @@ final class Round {
             tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());
     Dispatch dispatch = new Dispatch(tools, tx, publisher, rules, clock);
     Settlement settlement = new Settlement(tools, tx, rules);
-    dispatch.publish(withoutOvertakenTakeDowns(due, superseded), settlement::recordEarly);
-    long nextDue = LaneTable.nextDue(tx, lane.number(), clock.whole());
+    boolean allOut =
+        dispatch.publish(withoutOvertakenTakeDowns(due, superseded), settlement::recordEarly);
+    Encore encore = new Encore(tx, lane, lanes, storeClock, dispatch, clock.whole());
+    if (allOut && lane.isCaughtUp() && !rules.isLimited() && Encore.arePlain(due)) {
+      encore.play(allowance - due.size());
+    }
 
     publisher.awaitVerdicts();
     boolean moreIsDue =
-        lane.advance(clock.whole(), settlement.finish(dispatch, superseded), !rules.isLimited());
+        lane.advance(
+            encore.claimedUntil(), settlement.finish(dispatch, superseded), !rules.isLimited());
     return Math.max(
         rules.pay(tx, clock.millis(), dispatch.sent.size()),
-        moreIsDue ? clock.millis() : (double) nextDue);
+        moreIsDue ? clock.millis() : (double) encore.nextDue());
   }
 
   private Rules readRules(Tx tx, Lane lane) {

@@ -59,6 +59,7 @@ final class Settlement {
 
   private void recordDeliveries(List<Dispatch.Sent> sent) {
     LongStream.Builder ids = LongStream.builder();
+    double latest = 0;
     for (Dispatch.Sent one : sent) {
       Attempt.Verdict verdict = one.attempt().verdict();
       boolean done =
@@ -67,10 +68,11 @@ final class Settlement {
                   && rules.acceptsUnroutable(one.destination()));
       if (done && delivered.add(one.timer().id())) {
         ids.add(one.timer().id());
+        latest = Math.max(latest, one.lateMillis());
       }
     }
 
-    TimerTable.end(tx, ids.build().toArray(), Ending.DELIVERED);
+    TimerTable.deliver(tx, ids.build().toArray(), (long) Math.ceil(latest));
   }
 
   /** Records everything else, and returns the ids of the timers that have ended or moved. */

@@ -13,7 +13,7 @@ public final class Counts {
   /** The messages that are due and have not left. */
   public record Overdue(long count, long oldestMillis) {}
 
-  /** How long after their start the latest deliveries were confirmed, in milliseconds. */
+  /** How long after their start the latest deliveries were published, in milliseconds. */
   public record Lateness(int sampled, long p50, long p99, long max) {}
 
   private static final int MOST_COUNTED_PER_LANE = 50_000;

@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.message.Window;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The statements with which a lane finds what is due. */
@@ -16,6 +17,13 @@ public final class LaneTable {
    */
   public record Look(
       boolean locked, ClockReading clock, String snapshot, @Nullable Position rewindTo) {}
+
+  /**
+   * What has fallen due since a round's last claim.
+   *
+   * @param whole false if the timers may not be all that is due, or may not be the first
+   */
+  public record Sequel(ClockReading clock, List<TimerRow> timers, boolean whole, long nextDue) {}
 
   /** What all replicas have set since a snapshot. */
   public record News(ClockReading clock, String snapshot, List<TimerSet> timers) {}
@@ -40,6 +48,27 @@ public final class LaneTable {
   private static final String CLAIM_ANY = CLAIM.replace("%s", "");
   private static final String CLAIM_AMONG =
       CLAIM.replace("%s", "and (destination in (select unnest(?::int[]))) is not distinct from ?");
+
+  private static final String CLAIM_AFTER =
+      """
+      with clock as materialized (
+        select millis, floor(millis)::bigint as now, ?::int as lane, ?::bigint as since from (select %s as millis offset 0) reading
+      )
+      select free.*, due.id, millis,
+             (select due_at from timer where lane = clock.lane and due_at > now order by due_at limit 1),
+             exists (select from (%s) unseen where lane = clock.lane and due_at <= since)
+      from clock
+      left join lateral (
+        select id, due_at from timer where lane = clock.lane and due_at > since and due_at <= now
+        order by due_at, id limit ?
+      ) due on true
+      left join lateral (
+        select %s from timer
+        where id = due.id and due_at + 0 = due.due_at and lane + 0 = clock.lane for update skip locked
+      ) free on true
+      order by due.due_at, due.id
+      """
+          .formatted(ClockReading.SQL, UNSEEN, TimerRow.COLUMNS);
 
   private LaneTable() {}
 
@@ -82,6 +111,38 @@ public final class LaneTable {
             destinations,
             among,
             limit);
+  }
+
+  /**
+   * Locks the timers that have fallen due after {@code since}. It waits for no lock: a round that
+   * has published must not lose a deadlock.
+   */
+  public static Sequel claimAfter(
+      Tx tx, int lane, long since, @Nullable String lastSnapshot, int limit) {
+    long asked = System.nanoTime();
+    List<TimerRow> timers = new ArrayList<>();
+    List<Sequel> rows =
+        tx.list(
+            CLAIM_AFTER,
+            row -> {
+              boolean locked = row.getObject(1) != null;
+              if (locked) {
+                timers.add(TimerRow.read(row));
+              }
+              int rest = TimerRow.WIDTH;
+              boolean skipped = !locked && row.getObject(rest + 1) != null;
+              return new Sequel(
+                  new ClockReading(row.getDouble(rest + 2), asked, System.nanoTime()),
+                  timers,
+                  !skipped && !row.getBoolean(rest + 4) && timers.size() < limit,
+                  Objects.requireNonNullElse(Tx.longOrNull(row, rest + 3), Window.NEVER));
+            },
+            lane,
+            since,
+            lastSnapshot,
+            lastSnapshot,
+            limit);
+    return rows.stream().filter(row -> !row.whole()).findFirst().orElse(rows.get(0));
   }
 
   /** When the lane's first timer after {@code now} falls due. */

@@ -19,6 +19,8 @@ public record TimerRow(
   static final String COLUMNS =
       "id, due_at, ends_at, destination, size, attempts, keyed, closing, suspect, was_due";
 
+  static final int WIDTH = COLUMNS.split(",", -1).length;
+
   static TimerRow read(ResultSet row) throws SQLException {
     Long end = Tx.longOrNull(row, 3);
     return new TimerRow(

@@ -64,6 +64,15 @@ public final class TimerTable {
 
   /** Ends scheduled messages. One that expires keeps the broker's last words in its reason. */
   public static void end(Tx tx, long[] ids, Ending ending) {
+    end(tx, ids, ending, null);
+  }
+
+  /** Records messages that were published no later than so long after they fell due. */
+  public static void deliver(Tx tx, long[] ids, long lateMillis) {
+    end(tx, ids, Ending.DELIVERED, lateMillis);
+  }
+
+  private static void end(Tx tx, long[] ids, Ending ending, @Nullable Long lateMillis) {
     if (ids.length == 0) {
       return;
     }
@@ -73,12 +82,13 @@ public final class TimerTable {
         """
         with ended as (delete from timer where id = any(?) returning *)
         insert into outcome (id, ended_at, kept_from, attempts, state, tenant, reason)
-        select id, (select embargo_now()),
+        select id, least((select embargo_now()), due_at + ?::bigint),
                case when ? then greatest((select embargo_now()), case when closing then ends_at end) end,
                attempts + ?, ?, tenant, ?::text || case when ? then coalesce(' ' || reason, '') else '' end
         from ended
         """,
         ids,
+        lateMillis,
         !state.needsAttention(),
         attempted ? 1 : 0,
         state.label(),
