@@ -48,11 +48,12 @@ public final class Admission {
     if (instructions.isEmpty()) {
       return List.of();
     }
+    long began = System.nanoTime();
     Precedents precedents = Precedents.read(tx, instructions);
     Batch batch = new Batch(precedents, MessageTable.reserve(tx), unfit);
     List<Receipt> receipts = instructions.stream().map(batch::apply).toList();
     batch.write(tx, database.lanes(), takeDowns);
-
+    tx.announce(new Admitted(instructions, receipts, began));
     return receipts;
   }
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -149,6 +150,18 @@ public final class Topology {
     } catch (IOException | ShutdownSignalException lost) {
       disconnect();
       throw new Unavailable("RabbitMQ", lost);
+    }
+  }
+
+  /** How many messages are ready in a queue, or NaN if the broker does not say. */
+  public synchronized double depth(String queue) {
+    if (link == null) {
+      return Double.NaN;
+    }
+    try (Channel channel = link.connection().createChannel()) {
+      return (double) channel.messageCount(queue);
+    } catch (IOException | TimeoutException | ShutdownSignalException missingOrLost) {
+      return Double.NaN;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.embargo.config;
 
+import dev.embargo.message.State;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Embargo's own settings. docs/configuration.md explains each. */
 @ConfigMapping(prefix = "embargo")
@@ -33,6 +35,9 @@ public interface Settings {
 
   @WithDefault("false")
   boolean demoQueue();
+
+  @WithDefault("failed,rejected")
+  Optional<Set<State>> logMessages();
 
   Retry retry();
 

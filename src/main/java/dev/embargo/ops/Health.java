@@ -1,17 +1,13 @@
 package dev.embargo.ops;
 
-import dev.embargo.broker.Broker;
-import dev.embargo.broker.Topology;
-import dev.embargo.intake.AmqpIntake;
-import dev.embargo.intake.Outboxes;
 import dev.embargo.loop.Loops;
-import dev.embargo.release.Timer;
 import dev.embargo.store.Database;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
 import org.jspecify.annotations.Nullable;
@@ -23,24 +19,12 @@ final class Health {
   @Produces
   @Readiness
   @Singleton
-  HealthCheck ready(
-      Database database,
-      Broker broker,
-      Topology topology,
-      AmqpIntake intake,
-      Outboxes outboxes,
-      Timer timer) {
+  HealthCheck ready(Database database, Components components) {
     return () -> {
-      String trouble = database.trouble();
-      return HealthCheckResponse.named("embargo")
-          .status(trouble == null)
-          .withData("database", describe(trouble))
-          .withData("broker", describe(broker.trouble()))
-          .withData("topology", describe(topology.trouble()))
-          .withData("intake", describe(intake.trouble()))
-          .withData("outboxes", describe(outboxes.trouble()))
-          .withData("timer", describe(timer.trouble()))
-          .build();
+      HealthCheckResponseBuilder response =
+          HealthCheckResponse.named("embargo").status(database.trouble() == null);
+      components.all.forEach(one -> response.withData(one.name(), describe(one.trouble().get())));
+      return response.build();
     };
   }
 

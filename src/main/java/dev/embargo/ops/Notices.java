@@ -14,15 +14,9 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -51,15 +45,12 @@ final class Notices {
   private static final Set<State> NOTICED =
       EnumSet.of(State.EXPIRED, State.FAILED, State.REJECTED, State.CANCELLED);
   private static final int MOST_PER_NOTICE = 500;
-  private static final int MOST_WAITING_IDS = 2_000_000;
-  private static final int MOST_WAITING_EVENTS = 20_000;
   private static final Duration IDLE_WAIT = Duration.ofMillis(250);
 
   private final Emitter<String> emitter;
   private final Database database;
   private final ObjectMapper json;
-  private final BlockingQueue<Ended> waiting = new LinkedBlockingQueue<>(MOST_WAITING_EVENTS);
-  private final Semaphore room = new Semaphore(MOST_WAITING_IDS);
+  private final EndedQueue waiting = new EndedQueue();
 
   Notices(
       @Channel("events") @OnOverflow(value = OnOverflow.Strategy.BUFFER, bufferSize = 16)
@@ -72,10 +63,8 @@ final class Notices {
   }
 
   void ended(@Observes Ended ended) {
-    if (NOTICED.contains(ended.state())
-        && room.tryAcquire(ended.ids().length)
-        && !waiting.offer(ended)) {
-      room.release(ended.ids().length);
+    if (NOTICED.contains(ended.state())) {
+      waiting.offer(ended);
     }
   }
 
@@ -84,25 +73,11 @@ final class Notices {
   }
 
   private void sendWaiting(Loops loops) throws InterruptedException {
-    Ended first = waiting.poll(IDLE_WAIT.toNanos(), TimeUnit.NANOSECONDS);
-    if (first == null) {
-      return;
-    }
-    List<Ended> events = new ArrayList<>(List.of(first));
-    waiting.drainTo(events, first.ids().length < MOST_PER_NOTICE ? MOST_PER_NOTICE / 10 : 0);
-    room.release(events.stream().mapToInt(ended -> ended.ids().length).sum());
-    for (State state : NOTICED) {
-      long[] ids =
-          events.stream()
-              .filter(ended -> ended.state() == state)
-              .flatMapToLong(ended -> Arrays.stream(ended.ids()))
-              .toArray();
-      for (int from = 0; from < ids.length; from += MOST_PER_NOTICE) {
-        if (!awaitConnector(loops)) {
-          return;
-        }
-        send(state, Arrays.copyOfRange(ids, from, Math.min(ids.length, from + MOST_PER_NOTICE)));
+    for (Ended ended : waiting.take(MOST_PER_NOTICE, IDLE_WAIT)) {
+      if (!awaitConnector(loops)) {
+        return;
       }
+      send(ended.state(), ended.ids());
     }
   }
 

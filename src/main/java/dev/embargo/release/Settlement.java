@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /**
@@ -125,8 +126,22 @@ final class Settlement {
             .toList());
     tools.takeDowns.supersede(
         tx, superseded.stream().filter(link -> delivered.contains(link.messageId())).toList());
-
+    announce(dispatch.sent);
     return dealtWith;
+  }
+
+  private void announce(List<Dispatch.Sent> sent) {
+    DoubleStream.Builder lateMillis = DoubleStream.builder();
+    int refused = 0;
+    for (Dispatch.Sent one : sent) {
+      Attempt.Verdict verdict = one.attempt().verdict();
+      if (verdict != Attempt.Verdict.CONFIRMED && !delivered.contains(one.timer().id())) {
+        refused += verdict.isRefusal() ? 1 : 0;
+      } else if (!rules.ownsLane()) { // What a pause or a rate limit has held is late on purpose.
+        lateMillis.add(one.lateMillis());
+      }
+    }
+    tx.announce(new Released(lateMillis.build().toArray(), refused));
   }
 
   private long[] dealWith(List<Long> ids) {

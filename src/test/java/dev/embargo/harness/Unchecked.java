@@ -3,14 +3,14 @@ package dev.embargo.harness;
 import java.util.concurrent.Callable;
 
 /** Keeps checked exceptions out of the signatures that tests use. */
-final class Unchecked {
-  interface Action {
+public final class Unchecked {
+  public interface Action {
     void run() throws Exception;
   }
 
   private Unchecked() {}
 
-  static <T> T get(Callable<T> call) {
+  public static <T> T get(Callable<T> call) {
     try {
       return call.call();
     } catch (RuntimeException e) {
@@ -20,7 +20,7 @@ final class Unchecked {
     }
   }
 
-  static void run(Action action) {
+  public static void run(Action action) {
     get(
         () -> {
           action.run();

@@ -1,0 +1,12 @@
+package dev.embargo.admission;
+
+import dev.embargo.reading.Instruction;
+import java.util.List;
+
+/**
+ * Announces a batch that has been committed.
+ *
+ * @param receipts one for each instruction, in the same order
+ * @param beganNanos when work on it began, by {@link System#nanoTime}
+ */
+public record Admitted(List<Instruction> instructions, List<Receipt> receipts, long beganNanos) {}

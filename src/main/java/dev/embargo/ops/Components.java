@@ -1,0 +1,42 @@
+package dev.embargo.ops;
+
+import dev.embargo.broker.Broker;
+import dev.embargo.broker.Topology;
+import dev.embargo.intake.AmqpIntake;
+import dev.embargo.intake.Outboxes;
+import dev.embargo.release.Timer;
+import dev.embargo.store.Database;
+import jakarta.inject.Singleton;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The connections and loops that can be down, by their names in health and metrics. */
+@Singleton
+final class Components {
+  /** Says why something is down, or null if it is up. It never waits. */
+  @FunctionalInterface
+  interface Trouble {
+    @Nullable String get();
+  }
+
+  record Component(String name, Trouble trouble) {}
+
+  final List<Component> all;
+
+  Components(
+      Database database,
+      Broker broker,
+      Topology topology,
+      AmqpIntake intake,
+      Outboxes outboxes,
+      Timer timer) {
+    all =
+        List.of(
+            new Component("database", database::trouble),
+            new Component("broker", broker::trouble),
+            new Component("topology", topology::trouble),
+            new Component("intake", intake::trouble),
+            new Component("outboxes", outboxes::trouble),
+            new Component("timer", timer::trouble));
+  }
+}
