@@ -24,11 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class EnvelopeChangesIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_ALLOWED_EXCHANGES", "*")
-                  .env("EMBARGO_ALLOW_DEFAULT_EXCHANGE", "true"));
+      Sandbox.withService(service -> service.env("EMBARGO_ALLOWED_EXCHANGES", "*"));
 
   @Test
   void propertiesAndTypedHeadersAreAsTheyCame() {

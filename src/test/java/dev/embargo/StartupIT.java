@@ -2,21 +2,56 @@ package dev.embargo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.embargo.harness.Broker;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.Sandbox;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
+/** A wrong setting stops the packaged service with one sentence. */
 class StartupIT {
   @RegisterExtension static final Sandbox sandbox = Sandbox.withoutService();
 
   @Test
-  void itRefusesToStartWithoutLoginUnlessToldThatNoneIsWanted() {
-    Replica replica = sandbox.newReplica().without("EMBARGO_AUTH").launch();
+  void withoutALoginItRefusesToStartBeforeItLooksForTheDatabase() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String url = "jdbc:postgresql://127.0.0.1:" + silent.getLocalPort() + "/embargo";
+      Replica replica =
+          sandbox.newReplica().without("EMBARGO_AUTH").env("QUARKUS_DATASOURCE_JDBC_URL", url);
 
-    assertThat(replica.awaitExit()).isNotZero();
-    assertThat(replica.log()).contains("EMBARGO_AUTH=none");
-    assertThat(sandbox.broker().hasExchange(Broker.INTAKE)).isFalse();
+      assertThat(refusalOf(replica))
+          .contains(
+              "EMBARGO_TOKENS_<NAME>_SECRET", "QUARKUS_OIDC_AUTH_SERVER_URL", "EMBARGO_AUTH=none");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          EMBARGO_RETENSION           | 1d                    | the nearest is EMBARGO_RETENTION
+          EMBARGO_RETENTION           | a week                | (EMBARGO_RETENTION) cannot be read: write a duration
+          EMBARGO_TOKENS_CI_SECRET    | canary-0123456789     | (EMBARGO_TOKENS_CI_ROLE) must be set
+          RABBITMQ_SSL                | ture                  | (RABBITMQ_SSL) cannot be read: write true or false
+          QUARKUS_HTTP_PORT           | eighty                | (QUARKUS_HTTP_PORT) cannot be read
+          QUARKUS_DATASOURCE_JDBC_URL | postgres://u:canary@h | (QUARKUS_DATASOURCE_JDBC_URL) must look like
+          QUARKUS_DATASOURCE_PASSWORD | canary                | password is refused by PostgreSQL
+          """)
+  void aWrongSettingIsNamed(String variable, String value, String cause) {
+    assertThat(refusalOf(sandbox.newReplica().env(variable, value))).contains(cause);
+  }
+
+  private static String refusalOf(Replica replica) {
+    assertThat(replica.launch().awaitExit()).isOne();
+    assertThat(replica.log())
+        .startsWith("Embargo cannot start. ")
+        .hasLineCount(1)
+        .doesNotContain("canary", "Exception", "SRCFG");
+    return replica.log();
   }
 }

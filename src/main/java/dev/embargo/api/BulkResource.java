@@ -1,8 +1,10 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.control.BulkActions;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Times;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -58,6 +60,7 @@ public final class BulkResource {
   @Path("cancel")
   @Operation(summary = "Cancel everything that matches")
   @RequestBodySchema(BulkRequest.class)
+  @RolesAllowed(Role.OPERATOR)
   public BulkActions.Report cancel(InputStream body) {
     return actions.cancel(requests.read(body, BulkRequest.class).selection(), callers.current());
   }
@@ -66,6 +69,7 @@ public final class BulkResource {
   @Path("retry")
   @Operation(summary = "Retry everything that matches")
   @RequestBodySchema(BulkRequest.class)
+  @RolesAllowed(Role.OPERATOR)
   public BulkActions.Report retry(InputStream body) {
     return actions.retry(requests.read(body, BulkRequest.class).selection(), callers.current());
   }
@@ -74,6 +78,7 @@ public final class BulkResource {
   @Path("reschedule")
   @Operation(summary = "Give everything that matches another start or end")
   @RequestBodySchema(RescheduleRequest.class)
+  @RolesAllowed(Role.OPERATOR)
   public BulkActions.Report reschedule(InputStream body) {
     RescheduleRequest request = requests.read(body, RescheduleRequest.class);
     ZoneId zone = request.zone() == null ? null : Times.zone("zone", request.zone());

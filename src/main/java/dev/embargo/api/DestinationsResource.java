@@ -1,7 +1,9 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.config.Names;
 import dev.embargo.control.Destinations;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
@@ -45,6 +47,7 @@ public final class DestinationsResource {
 
   @GET
   @Operation(summary = "List the destinations that have a setting")
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public DestinationList list() {
     return new DestinationList(destinations.all(callers.current()));
   }
@@ -54,6 +57,7 @@ public final class DestinationsResource {
       summary = "Set how a destination is released",
       description = "This replaces all of its settings; what is left out is off.")
   @RequestBodySchema(DestinationRequest.class)
+  @RolesAllowed(Role.OPERATOR)
   public Destinations.Setting set(
       @QueryParam("exchange") @Nullable String exchange,
       @QueryParam("routingKey") @Nullable String routingKey,
@@ -63,6 +67,7 @@ public final class DestinationsResource {
 
   @DELETE
   @Operation(summary = "Resume a destination and remove its settings")
+  @RolesAllowed(Role.OPERATOR)
   public Destinations.Setting clear(
       @QueryParam("exchange") @Nullable String exchange,
       @QueryParam("routingKey") @Nullable String routingKey) {

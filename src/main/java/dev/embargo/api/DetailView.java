@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A message's record with its envelope and its history.
  *
  * @param mayHaveLeft for a cancelled message, whether a copy may have been published all the same
+ * @param headers only for an operator; the others get their names and types
  */
 @Schema(name = "MessageDetail")
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -37,11 +38,13 @@ public record DetailView(
    */
   private static final int DEEPEST_SHOWN = 100;
 
-  static Response response(Records.Detail detail) {
-    return Response.ok(of(detail)).tag(Integer.toString(detail.message().revision)).build();
+  static Response response(Records.Detail detail, boolean withContent) {
+    return Response.ok(of(detail, withContent))
+        .tag(Integer.toString(detail.message().revision))
+        .build();
   }
 
-  static DetailView of(Records.Detail detail) {
+  static DetailView of(Records.Detail detail, boolean withContent) {
     Envelope envelope = detail.envelope();
     Map<String, Object> properties = new LinkedHashMap<>();
     for (Property property : Property.IN_WIRE_ORDER) {
@@ -66,6 +69,11 @@ public record DetailView(
             ? Boolean.valueOf(Ending.saysMayHaveLeft(message.reason))
             : null;
     return new DetailView(
-        MessageView.of(message), mayHaveLeft, properties, headers, types, History.of(detail));
+        MessageView.of(message, withContent),
+        mayHaveLeft,
+        properties,
+        withContent ? headers : null,
+        types,
+        History.of(detail));
   }
 }

@@ -18,9 +18,9 @@ public record ItemResult(
 
   private static final int OK = 200;
 
-  static ItemResult of(Receipt receipt) {
+  static ItemResult of(Receipt receipt, boolean withContent) {
     if (receipt instanceof Receipt.Refused refused) {
-      return of(refused.refusal());
+      return of(refused.refusal(), withContent);
     }
     String id = Long.toString(receipt.id());
     if (receipt instanceof Receipt.Stored stored) {
@@ -34,14 +34,15 @@ public record ItemResult(
                   Refusal.Kind.CONFLICT,
                   "This repeats, or is no newer than, message "
                       + id
-                      + ", which was cancelled; it will not be sent"))
+                      + ", which was cancelled; it will not be sent"),
+              withContent)
           : new ItemResult(OK, id, repeat.messageId(), repeat.state().label(), null);
     }
     return new ItemResult(OK, id, null, null, null);
   }
 
-  private static ItemResult of(Refusal refusal) {
-    Problem problem = Problem.of(refusal);
+  private static ItemResult of(Refusal refusal, boolean withContent) {
+    Problem problem = Problem.of(refusal, withContent);
     return new ItemResult(problem.status(), null, null, null, problem);
   }
 }

@@ -1,8 +1,10 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.control.Cancellations;
 import dev.embargo.control.Lookups;
 import dev.embargo.message.Caller;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -34,9 +36,11 @@ public final class KeysResource {
   @GET
   @Operation(summary = "Get the latest message under a key")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public Response get(@PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
-    return DetailView.response(lookups.detail(lookups.latestUnder(key, tenant, caller), caller));
+    return DetailView.response(
+        lookups.detail(lookups.latestUnder(key, tenant, caller), caller), callers.seesContent());
   }
 
   @DELETE
@@ -44,9 +48,11 @@ public final class KeysResource {
       summary = "Cancel what is under a key",
       description = "Also sends the closing event of a delivered message now.")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response cancel(
       @PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
-    return DetailView.response(lookups.detail(cancellations.byKey(key, tenant, caller), caller));
+    return DetailView.response(
+        lookups.detail(cancellations.byKey(key, tenant, caller), caller), callers.seesContent());
   }
 }

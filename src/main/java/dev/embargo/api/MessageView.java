@@ -39,7 +39,7 @@ public record MessageView(
     @Nullable String field,
     @Nullable String value) {
 
-  static MessageView of(MessageRecord message) {
+  static MessageView of(MessageRecord message, boolean withContent) {
     return new MessageView(
         Long.toString(message.id),
         message.messageId,
@@ -63,7 +63,7 @@ public record MessageView(
         message.repeats,
         message.reason,
         message.field,
-        message.value);
+        withContent ? message.value : null);
   }
 
   /** A message that has just been scheduled, without asking the database again. */

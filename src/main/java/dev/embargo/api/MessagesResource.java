@@ -1,5 +1,6 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.control.Cancellations;
 import dev.embargo.control.Edits;
 import dev.embargo.control.Lookups;
@@ -9,6 +10,7 @@ import dev.embargo.reading.DraftParser;
 import dev.embargo.store.Filter;
 import dev.embargo.store.Ids;
 import io.vertx.core.http.HttpServerRequest;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -120,6 +122,7 @@ public final class MessagesResource {
       name = "dueBefore",
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public MessagePage list(
       @Context UriInfo uri,
       @QueryParam("cursor") @Nullable String cursor,
@@ -130,15 +133,24 @@ public final class MessagesResource {
         .forEach(field -> given.put(field, uri.getQueryParameters().getFirst(field)));
     Lookups.Page page =
         lookups.list(Filter.of(given, callers.current()), cursor, Numbers.whole("limit", limit));
-    return new MessagePage(page.items().stream().map(MessageView::of).toList(), page.next());
+    boolean content = callers.seesContent();
+    return new MessagePage(
+        page.items().stream().map(message -> MessageView.of(message, content)).toList(),
+        page.next());
   }
 
   @GET
   @Path("{id}")
   @Operation(summary = "Get a message's record, envelope and history")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public Response get(@PathParam("id") String id) {
-    return DetailView.response(lookups.detail(Ids.parse(id), callers.current()));
+    return detail(id);
+  }
+
+  private Response detail(String id) {
+    return DetailView.response(
+        lookups.detail(Ids.parse(id), callers.current()), callers.seesContent());
   }
 
   @PATCH
@@ -152,6 +164,7 @@ public final class MessagesResource {
               mediaType = MediaType.APPLICATION_JSON,
               schema = @Schema(implementation = MessageRequest.class)))
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response edit(
       @PathParam("id") String id,
       @HeaderParam(HttpHeaders.IF_MATCH) @Nullable String ifMatch,
@@ -166,7 +179,7 @@ public final class MessagesResource {
         body,
         json -> {
           edits.edit(Ids.parse(id), parser.parse(json), revision, callers.current());
-          return get(id);
+          return detail(id);
         });
   }
 
@@ -177,26 +190,29 @@ public final class MessagesResource {
       description =
           "Discards a failed or rejected one, and sends a delivered one's closing event now.")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response cancel(@PathParam("id") String id) {
     cancellations.byId(Ids.parse(id), callers.current());
-    return get(id);
+    return detail(id);
   }
 
   @POST
   @Path("{id}/release")
   @Operation(summary = "Send a scheduled message now")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed(Role.OPERATOR)
   public Response release(@PathParam("id") String id) {
     edits.releaseNow(Ids.parse(id), callers.current());
-    return get(id);
+    return detail(id);
   }
 
   @POST
   @Path("{id}/retry")
   @Operation(summary = "Schedule a failed, rejected or expired message again")
   @APIResponseSchema(DetailView.class)
+  @RolesAllowed(Role.OPERATOR)
   public Response retry(@PathParam("id") String id) {
     retries.byId(Ids.parse(id), callers.current());
-    return get(id);
+    return detail(id);
   }
 }

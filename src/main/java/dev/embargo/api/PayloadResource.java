@@ -1,11 +1,13 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.control.Lookups;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Records;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -38,6 +40,7 @@ public final class PayloadResource {
   @GET
   @Path("{id}/payload")
   @Operation(summary = "Get a message's body, byte for byte")
+  @RolesAllowed(Role.OPERATOR)
   public Response payload(@PathParam("id") String id) {
     Caller caller = callers.current();
     Records.Detail detail = lookups.detail(Ids.parse(id), caller);

@@ -16,11 +16,20 @@ public record Problem(
     String detail,
     @Nullable String field,
     @Nullable String value) {
-  static final String MEDIA_TYPE = "application/problem+json";
+  public static final String MEDIA_TYPE = "application/problem+json";
 
+  private static final int UNAUTHORIZED = 401;
   private static final int UNAVAILABLE = 503;
 
-  static Problem of(Refusal refusal) {
+  /** The offending value may come from a stored message, so it counts as content. */
+  public static Problem of(Refusal refusal, boolean withContent) {
+    Problem whole = of(refusal);
+    return withContent
+        ? whole
+        : new Problem(whole.type, whole.title, whole.status, whole.detail, whole.field, null);
+  }
+
+  private static Problem of(Refusal refusal) {
     return switch (refusal.kind()) {
       case INVALID -> of(refusal, "invalid", "Invalid request", 400);
       case FORBIDDEN -> of(refusal, "forbidden", "Forbidden", 403);
@@ -57,6 +66,7 @@ public record Problem(
     return Response.status(status)
         .type(MEDIA_TYPE)
         .header(HttpHeaders.RETRY_AFTER, status == UNAVAILABLE ? 2 : null)
+        .header(HttpHeaders.WWW_AUTHENTICATE, status == UNAUTHORIZED ? "Bearer" : null)
         .entity(this)
         .build();
   }

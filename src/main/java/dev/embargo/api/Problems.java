@@ -2,6 +2,9 @@ package dev.embargo.api;
 
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Refusal;
+import io.quarkus.security.AuthenticationFailedException;
+import io.quarkus.security.ForbiddenException;
+import io.quarkus.security.UnauthorizedException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import org.jboss.logging.Logger;
@@ -11,9 +14,31 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 public final class Problems {
   private static final Logger LOG = Logger.getLogger(Problems.class);
 
+  private final Callers callers;
+
+  Problems(Callers callers) {
+    this.callers = callers;
+  }
+
   @ServerExceptionMapper
   public Response refused(Refusal refusal) {
-    return Problem.of(refusal).toResponse();
+    return Problem.of(refusal, refusal.value() != null && callers.seesContent()).toResponse();
+  }
+
+  @ServerExceptionMapper({UnauthorizedException.class, AuthenticationFailedException.class})
+  public Response unknownCaller() {
+    return Problem.of(
+            Response.Status.UNAUTHORIZED,
+            "Send a valid token in the header Authorization: Bearer <token>.")
+        .toResponse();
+  }
+
+  @ServerExceptionMapper(ForbiddenException.class)
+  public Response wrongRole() {
+    return refused(
+        Refusal.of(
+            Refusal.Kind.FORBIDDEN,
+            "This token has no role that allows this; /api/v1/me lists those that it has"));
   }
 
   @ServerExceptionMapper

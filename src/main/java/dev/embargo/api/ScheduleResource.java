@@ -1,11 +1,13 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.admission.Receipt;
 import dev.embargo.control.Lookups;
 import dev.embargo.control.Scheduling;
 import dev.embargo.message.Caller;
 import dev.embargo.reading.DraftParser;
 import io.vertx.core.http.HttpServerRequest;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -65,18 +67,19 @@ public final class ScheduleResource {
       responseCode = "200",
       description = "An earlier message stands; this is its record.",
       content = @Content(schema = @Schema(implementation = MessageView.class)))
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response schedule(@Context HttpServerRequest request, InputStream body) {
     Caller caller = callers.current();
     Receipt receipt =
         bodies.read(request, body, json -> scheduling.one(parser.parse(json), caller));
-    ItemResult result = ItemResult.of(receipt);
+    ItemResult result = ItemResult.of(receipt, callers.seesContent());
     if (result.problem() != null) {
       return result.problem().toResponse();
     }
     MessageView view =
         receipt instanceof Receipt.Stored stored
             ? MessageView.of(stored.message())
-            : MessageView.of(lookups.detail(receipt.id(), caller).message());
+            : MessageView.of(lookups.detail(receipt.id(), caller).message(), callers.seesContent());
     return Response.status(result.status())
         .header(HttpHeaders.LOCATION, MessagesResource.PATH + "/" + view.id())
         .entity(view)
@@ -97,14 +100,16 @@ public final class ScheduleResource {
             mediaType = "application/x-ndjson",
             schema = @Schema(implementation = String.class))
       })
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public BatchResult scheduleBatch(@Context HttpServerRequest request, InputStream body) {
     Caller caller = callers.current();
+    boolean content = callers.seesContent();
     return bodies.read(
         request,
         body,
         json -> {
           List<ItemResult> items = new ArrayList<>();
-          scheduling.batch(json, caller, receipt -> items.add(ItemResult.of(receipt)));
+          scheduling.batch(json, caller, receipt -> items.add(ItemResult.of(receipt, content)));
           return new BatchResult(items);
         });
   }

@@ -1,9 +1,11 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.config.Limits;
 import dev.embargo.control.Statistics;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Times;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -35,6 +37,7 @@ public final class StatisticsResource {
   @GET
   @Path("stats")
   @Operation(summary = "Count messages by state, and measure how late the latest left")
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public Statistics.Stats stats(@QueryParam("tenant") @Nullable String tenant) {
     return statistics.stats(scope(tenant));
   }
@@ -45,6 +48,7 @@ public final class StatisticsResource {
       summary = "Count what falls due in each interval",
       description =
           "By default the next 24 hours. The interval is whole minutes, such as 5m or 1h.")
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public Forecast forecast(
       @QueryParam("from") @Nullable String from,
       @QueryParam("to") @Nullable String to,

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.eclipse.microprofile.config.Config;
 
 /** Where RabbitMQ is, by the names that the Quarkus connector reads too. */
-record BrokerSettings(
+public record BrokerSettings(
     List<Address> addresses,
     String username,
     String password,
@@ -16,7 +16,7 @@ record BrokerSettings(
     boolean tls,
     Optional<String> trustStore,
     Optional<String> trustStorePassword) {
-  static BrokerSettings from(Config config) {
+  public static BrokerSettings from(Config config) {
     Function<String, Optional<String>> setting =
         name -> config.getOptionalValue("rabbitmq-" + name, String.class);
     boolean tls = config.getOptionalValue("rabbitmq-ssl", Boolean.class).orElse(false);

@@ -16,6 +16,10 @@ import java.util.Set;
 public interface Settings {
   Optional<String> auth();
 
+  Map<String, TokenSettings> tokens();
+
+  Oidc oidc();
+
   @WithDefault("embargo")
   String prefix();
 
@@ -47,6 +51,24 @@ public interface Settings {
   Map<String, SourceSettings> sources();
 
   Map<String, OutboxSettings> outboxes();
+
+  /** A bearer token. Its name is what the history records. */
+  interface TokenSettings {
+    String secret();
+
+    List<String> role();
+
+    Optional<String> tenant();
+  }
+
+  /** How an OIDC access token is tied to a tenant. */
+  interface Oidc {
+    @WithDefault("tenant")
+    String tenantClaim();
+
+    @WithDefault("false")
+    boolean requireTenant();
+  }
 
   /** The back-off for a message that the broker returns or refuses. */
   interface Retry {

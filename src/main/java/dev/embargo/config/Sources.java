@@ -20,7 +20,7 @@ public final class Sources {
   private final Source builtIn;
   private final Pattern allowedExchanges;
 
-  Sources(Settings settings, Names names) {
+  public Sources(Settings settings, Names names) {
     this.names = names;
     this.builtIn =
         Source.of(

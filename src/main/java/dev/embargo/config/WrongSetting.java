@@ -8,15 +8,16 @@ public final class WrongSetting extends RuntimeException {
 
   /** {@code predicate} completes a sentence that begins with the setting's name. */
   public WrongSetting(String setting, String predicate) {
+    this(setting + " (" + variable(setting) + ") " + predicate);
+  }
+
+  public WrongSetting(String sentence) {
     super(
-        setting
-            + " ("
-            + setting.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_")
-            + ") "
-            + predicate
-            + ".",
-        null,
-        false,
-        false);
+        sentence.strip().replaceAll("\\s+", " ").replaceAll("\\.$", "") + ".", null, false, false);
+  }
+
+  /** The environment variable for a setting. */
+  public static String variable(String setting) {
+    return setting.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
   }
 }

@@ -11,7 +11,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 
 /** Calls under /api/v1 on kept connections, for tests that make too many for {@link Api}. */
-public record Http(String url) {
+public record Http(String url, String token) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -21,6 +21,15 @@ public record Http(String url) {
       assertThat(status).as("status of %.2000s", body).isEqualTo(expected);
       return body;
     }
+  }
+
+  public Http(String url) {
+    this(url, null);
+  }
+
+  /** The same calls with a bearer token. */
+  public Http with(String bearer) {
+    return new Http(url, bearer);
   }
 
   public Reply get(String path) {
@@ -56,9 +65,12 @@ public record Http(String url) {
     return get("/messages/" + id).expect(200).required("state").asText();
   }
 
-  private Reply send(String method, String path, Object body, String... headers) {
+  public Reply send(String method, String path, Object body, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url + "/api/v1" + path)).timeout(Wait.PATIENCE);
+    if (token != null) {
+      request.header("Authorization", "Bearer " + token);
+    }
     if (headers.length > 0) {
       request.headers(headers);
     }

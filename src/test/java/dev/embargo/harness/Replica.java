@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -77,6 +78,18 @@ public final class Replica {
   public Replica without(String name) {
     environment.remove(name);
     return this;
+  }
+
+  /** Turns the login on, and adds a token whose secret is {@link #secretOf} its name. */
+  public Replica withToken(String name, String role) {
+    String token = "EMBARGO_TOKENS_" + name.toUpperCase(Locale.ROOT);
+    return without("EMBARGO_AUTH")
+        .env(token + "_SECRET", secretOf(name))
+        .env(token + "_ROLE", role);
+  }
+
+  public static String secretOf(String token) {
+    return "secret-of-a-test-" + token;
   }
 
   /** Makes it reach its servers by {@link #databaseLink} and {@link #brokerLink}. */

@@ -12,12 +12,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** One process of the packaged service, on its defaults in a heap of 256 MB. */
 public final class Replica implements AutoCloseable {
   // The one place that knows how the benchmark logs in.
-  private static final Map<String, String> LOGIN_SETTINGS = Map.of("EMBARGO_AUTH", "none");
-  private static final String LOGIN_HEADERS = "";
+  private static final String TOKEN = UUID.randomUUID().toString();
+  private static final Map<String, String> LOGIN_SETTINGS =
+      Map.of("EMBARGO_TOKENS_BENCH_SECRET", TOKEN, "EMBARGO_TOKENS_BENCH_ROLE", "operator");
+  private static final String LOGIN_HEADERS = "Authorization: Bearer " + TOKEN + "\r\n";
 
   private final Jvm jvm;
   private final int port;

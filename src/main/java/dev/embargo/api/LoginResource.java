@@ -1,0 +1,61 @@
+package dev.embargo.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.embargo.access.Login;
+import dev.embargo.config.Settings;
+import dev.embargo.message.Caller;
+import io.quarkus.security.Authenticated;
+import jakarta.annotation.security.PermitAll;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.util.List;
+import java.util.Locale;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that tell a client how to log in, and as whom it has. */
+@Path("/api/v1")
+@Produces(MediaType.APPLICATION_JSON)
+@Tag(name = "Login")
+public final class LoginResource {
+  /** The mode is none, token or oidc. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record LoginMethod(String mode, @Nullable String issuer, @Nullable String clientId) {}
+
+  /** With no tenant, the caller sees all. */
+  public record Me(String name, List<String> roles, @Nullable String tenant) {}
+
+  private final LoginMethod method;
+  private final Callers callers;
+
+  LoginResource(Settings settings, Config config, Callers callers) {
+    Login login = Login.of(settings, config);
+    this.method =
+        new LoginMethod(
+            login.name().toLowerCase(Locale.ROOT),
+            config.getOptionalValue(Login.ISSUER, String.class).orElse(null),
+            login == Login.OIDC ? config.getValue("quarkus.oidc.client-id", String.class) : null);
+    this.callers = callers;
+  }
+
+  @GET
+  @Path("login")
+  @PermitAll
+  @Operation(summary = "Say how to log in")
+  public LoginMethod login() {
+    return method;
+  }
+
+  @GET
+  @Path("me")
+  @Authenticated
+  @Operation(summary = "Say whose token this is, and what it may do")
+  public Me me() {
+    Caller caller = callers.current();
+    return new Me(caller.name(), callers.roles(), caller.tenant());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.embargo.start;
+
+import dev.embargo.access.LocalGuard;
+import dev.embargo.access.Login;
+import dev.embargo.access.Tokens;
+import dev.embargo.broker.BrokerSettings;
+import dev.embargo.config.Names;
+import dev.embargo.config.Settings;
+import dev.embargo.config.Sources;
+import dev.embargo.config.WrongSetting;
+import dev.embargo.store.DatabaseLogin;
+import dev.embargo.store.OutboxTable;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the settings before Quarkus starts, since that may wait minutes for the database. */
+final class Preflight {
+  private static final int AHEAD_OF_THE_USUAL = 1_000;
+
+  private Preflight() {}
+
+  /** Returns the settings of Quarkus that follow from the others. */
+  static Map<String, String> check(SmallRyeConfigBuilder builder) {
+    SmallRyeConfig config =
+        builder
+            .withConverter(Boolean.class, AHEAD_OF_THE_USUAL, Preflight::strictly)
+            .withMapping(Settings.class)
+            .build();
+    Settings settings = config.getConfigMapping(Settings.class);
+    Login login = Login.of(settings, config);
+    // Each of these refuses what it cannot work with.
+    new Tokens(settings);
+    new Sources(settings, new Names(settings.prefix()));
+    settings.outboxes().forEach(OutboxTable::check);
+    BrokerSettings.from(config);
+    DatabaseLogin.checkUrl(config);
+    if (settings.retention().isNegative()) {
+      throw new WrongSetting("embargo.retention", "must not be negative");
+    }
+
+    Map<String, String> implied = new HashMap<>();
+    if (login != Login.OIDC) {
+      implied.put("quarkus.oidc.tenant-enabled", "false");
+    }
+    if (login == Login.NONE && config.getOptionalValue(LocalGuard.HOST, String.class).isEmpty()) {
+      implied.put(LocalGuard.HOST, "127.0.0.1");
+    }
+    return implied;
+  }
+
+  /** The usual converter takes every word that it does not know for false. */
+  private static @Nullable Boolean strictly(String value) {
+    return switch (value.strip().toLowerCase(Locale.ROOT)) {
+      case "" -> null;
+      case "true", "yes", "y", "on", "1" -> true;
+      case "false", "no", "n", "off", "0" -> false;
+      default -> throw new IllegalArgumentException("write true or false");
+    };
+  }
+}

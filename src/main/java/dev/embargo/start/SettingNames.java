@@ -1,0 +1,102 @@
+package dev.embargo.start;
+
+import dev.embargo.config.Settings;
+import dev.embargo.config.WrongSetting;
+import io.smallrye.config.ConfigMappings.ConfigClass;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Refuses a misspelt variable. Quarkus would pass over it, and the default would hold instead. */
+final class SettingNames {
+  /** What Kubernetes sets for each Service whose name begins with embargo. */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT|PORT_\\d+_(TCP|UDP|SCTP)(_.+)?)");
+
+  /** Longest first, so that A_TARGET_EXCHANGE is not taken for the exchange of A_TARGET. */
+  private static final List<String> KNOWN =
+      ConfigClass.configClass(Settings.class).getProperties().keySet().stream()
+          .filter(name -> !name.endsWith("[*]"))
+          .sorted(Comparator.comparing(String::length).reversed().thenComparing(name -> name))
+          .toList();
+
+  private SettingNames() {}
+
+  /**
+   * Returns the settings that Quarkus would pass over although they are right: those of a token,
+   * source or outbox whose name has several words. NEWS_DESK becomes news-desk.
+   */
+  static Map<String, String> check(Map<String, String> environment) {
+    Map<String, String> overlooked = new HashMap<>();
+    new TreeMap<>(environment)
+        .forEach(
+            (variable, value) -> {
+              if (variable.startsWith("EMBARGO_") && !SERVICE_LINK.matcher(variable).matches()) {
+                read(variable, value, overlooked);
+              }
+            });
+    return overlooked;
+  }
+
+  private static void read(String variable, String value, Map<String, String> overlooked) {
+    for (String known : KNOWN) {
+      // An item of a list can be set by its index.
+      Matcher match = Pattern.compile(spelt(known, "(.+)") + "(?:_\\d+_)?").matcher(variable);
+      if (match.matches()) {
+        // As a template leaves it when its own variable is missing.
+        if (known.equals("embargo.tokens.*.tenant") && value.isBlank()) {
+          throw new WrongSetting(variable + " is empty; remove it if the token is for all tenants");
+        }
+        if (match.groupCount() > 0
+            && match.group(1).matches("[^_].*_.*")
+            && !variable.endsWith("_")) {
+          String name = match.group(1).toLowerCase(Locale.ROOT).replace('_', '-');
+          overlooked.put(known.replace("*", name), value);
+        }
+        return;
+      }
+    }
+    throw unknown(variable);
+  }
+
+  /** The variable for a setting, with a name in the place of its star. */
+  private static String spelt(String setting, String name) {
+    return Arrays.stream(setting.split("\\*", -1))
+        .map(WrongSetting::variable)
+        .collect(Collectors.joining(name));
+  }
+
+  static WrongSetting unknown(String name) {
+    String variable = WrongSetting.variable(name);
+    String[] words = variable.split("_", -1);
+    String nearest =
+        KNOWN.stream()
+            .map(known -> spelt(known, words.length > 3 ? words[2] : "<NAME>"))
+            .min(Comparator.comparingInt(known -> distance(variable, known)))
+            .orElseThrow();
+    return new WrongSetting(name + " is not a setting; the nearest is " + nearest);
+  }
+
+  /** The fewest characters to add, drop or change. */
+  private static int distance(String one, String other) {
+    int[] above = IntStream.rangeClosed(0, other.length()).toArray();
+    for (int i = 0; i < one.length(); i++) {
+      int[] row = new int[above.length];
+      row[0] = i + 1;
+      for (int j = 0; j < other.length(); j++) {
+        int changed = above[j] + (one.charAt(i) == other.charAt(j) ? 0 : 1);
+        row[j + 1] = Math.min(changed, Math.min(row[j], above[j + 1]) + 1);
+      }
+      above = row;
+    }
+    return above[other.length()];
+  }
+}
