@@ -1,4 +1,6 @@
-# Embargo for a try-out: no login and fixed passwords, so every port is on loopback only.
+# Embargo for a try-out. The token and the passwords are no secret, so every port is on loopback only.
+#   curl localhost:8080/api/v1/stats -H 'Authorization: Bearer token-for-a-try-out'
+# To use a token of your own, set TOKEN before docker compose up.
 name: embargo
 
 services:
@@ -7,7 +9,8 @@ services:
       context: .
       dockerfile: src/main/docker/Dockerfile
     environment:
-      EMBARGO_AUTH: none
+      EMBARGO_TOKENS_TRIAL_SECRET: ${TOKEN:-token-for-a-try-out}
+      EMBARGO_TOKENS_TRIAL_ROLE: operator
       EMBARGO_DEMO_QUEUE: "true"
       QUARKUS_DATASOURCE_JDBC_URL: jdbc:postgresql://postgres:5432/embargo
       QUARKUS_DATASOURCE_USERNAME: embargo

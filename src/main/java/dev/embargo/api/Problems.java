@@ -2,6 +2,7 @@ package dev.embargo.api;
 
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Refusal;
+import io.quarkus.oidc.OIDCException;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.ForbiddenException;
 import io.quarkus.security.UnauthorizedException;
@@ -31,6 +32,14 @@ public final class Problems {
             Response.Status.UNAUTHORIZED,
             "Send a valid token in the header Authorization: Bearer <token>.")
         .toResponse();
+  }
+
+  @ServerExceptionMapper(OIDCException.class)
+  public Response issuerDown() {
+    return refused(
+        Refusal.of(
+            Refusal.Kind.UNAVAILABLE,
+            "The token cannot be checked, since the OIDC issuer does not answer"));
   }
 
   @ServerExceptionMapper(ForbiddenException.class)

@@ -1,15 +1,10 @@
 package dev.embargo.broker;
 
 import com.rabbitmq.client.Address;
-import com.rabbitmq.client.ConnectionFactory;
-import dev.embargo.config.WrongSetting;
-import dev.embargo.loop.Outage;
-import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -24,28 +19,16 @@ final class Sockets {
   private final @Nullable SSLSocketFactory tls;
 
   Sockets(BrokerSettings settings) {
-    this.tls = settings.tls() ? tls(settings) : null;
+    this.tls = settings.trust() == null ? null : tls(settings.trust());
   }
 
-  private static SSLSocketFactory tls(BrokerSettings settings) {
+  private static SSLSocketFactory tls(TrustManagerFactory trust) {
     try {
-      if (settings.trustStore().isEmpty()) {
-        return SSLContext.getDefault().getSocketFactory();
-      }
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(
-          KeyStore.getInstance(
-              new File(settings.trustStore().get()),
-              settings.trustStorePassword().map(String::toCharArray).orElse(null)));
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(null, trust.getTrustManagers(), null);
       return context.getSocketFactory();
-    } catch (GeneralSecurityException | IOException | IllegalArgumentException unreadable) {
-      throw new WrongSetting(
-          "rabbitmq-trust-store-path",
-          "must name a PKCS #12 or JKS file that its password opens: "
-              + Outage.describe(unreadable));
+    } catch (GeneralSecurityException impossible) {
+      throw new IllegalStateException(impossible);
     }
   }
 
@@ -56,7 +39,7 @@ final class Sockets {
       // Closing resets. After an orderly close, what a blocked broker had not yet read would
       // surface when its alarm clears, perhaps after the end of its window.
       tcp.setSoLinger(true, 0);
-      int port = ConnectionFactory.portOrDefault(address.getPort(), tls != null);
+      int port = address.getPort();
       tcp.connect(new InetSocketAddress(address.getHost(), port), CONNECT_TIMEOUT_MILLIS);
       if (tls == null) {
         return new Wire(tcp, tcp, gate);
