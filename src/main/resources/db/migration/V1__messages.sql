@@ -4,7 +4,8 @@ create function embargo_now() returns bigint language sql volatile
   return floor(date_part('epoch', clock_timestamp()) * 1000)::bigint;
 
 -- Fixed for the life of a database: a destination must stay in one lane to keep its order.
-create table lane_count (lanes integer not null);
+-- As a power of two it makes the lane depend on the routing key alone, which a search relies on.
+create table lane_count (lanes integer not null check (1048576 % lanes = 0));
 insert into lane_count values (4);
 
 -- One value reserves the ids of a whole batch, so ids rise with arrival on every replica.

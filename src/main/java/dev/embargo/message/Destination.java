@@ -9,14 +9,21 @@ public record Destination(String exchange, String routingKey) {
   /** What RabbitMQ's permissions and pages call the exchange whose name is empty. */
   public static final String DEFAULT_EXCHANGE = "amq.default";
 
+  /** The bits of a {@link #number} that depend on the routing key alone. They pick the lane. */
+  public static final int ROUTING_KEY_BITS = 0xFFFFF;
+
   public Destination {
     exchange = exchange.equals(DEFAULT_EXCHANGE) ? "" : exchange;
   }
 
   /** The same number in every replica and release, since it is stored and picks the lane. */
   public int number() {
+    return (hash(exchange) & ~ROUTING_KEY_BITS) | (hash(routingKey) & ROUTING_KEY_BITS);
+  }
+
+  private static int hash(String name) {
     CRC32C checksum = new CRC32C();
-    checksum.update((exchange + '\n' + routingKey).getBytes(UTF_8));
+    checksum.update(name.getBytes(UTF_8));
     // A CRC is linear, so similar keys would share their low bits without the multiplication.
     return (int) ((checksum.getValue() * 0x9E3779B97F4A7C15L) >>> 33);
   }

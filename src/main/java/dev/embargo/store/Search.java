@@ -1,5 +1,6 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Destination;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.State;
 import java.util.ArrayList;
@@ -18,8 +19,16 @@ public final class Search {
 
   private record Step(Cursor at, boolean matches) {}
 
-  /** A statement that gives the next (key, tenant, due_at, id) in its order, and that order. */
-  private record Walk(String sql, String order, List<Object> parameters) {}
+  /**
+   * A statement that gives the next (key, tenant, due_at, id) in its order, and that order.
+   *
+   * @param candidate a cheap condition on its further columns, which every match meets
+   */
+  private record Walk(String sql, String order, List<Object> parameters, String candidate) {
+    Walk(String sql, String order, List<Object> parameters) {
+      this(sql, order, parameters, "true");
+    }
+  }
 
   static final String LANES =
       "select generate_series(0, lanes - 1) from lane_count union all select id from destination_rule where holding";
@@ -33,7 +42,7 @@ public final class Search {
 
   private static final String CHECK =
       """
-      select walk.key, walk.tenant, walk.due_at, walk.id, exists (
+      select walk.key, walk.tenant, walk.due_at, walk.id, %s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
                  ?::bigint, ?::bigint
@@ -100,7 +109,7 @@ public final class Search {
         filter.dueBefore());
     parameters.addAll(walk.parameters());
     return tx.list(
-        CHECK.formatted(walk.sql(), walk.order()),
+        CHECK.formatted(walk.candidate(), walk.sql(), walk.order()),
         row ->
             new Step(
                 new Cursor(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
@@ -193,19 +202,30 @@ public final class Search {
             : filter.dueAfter() != null
                 ? new Position(filter.dueAfter(), Long.MAX_VALUE)
                 : Position.FIRST;
+    // A timer's destination tells most other routing keys apart without a look at the message.
+    int bits = filter.routingKey() == null ? 0 : Destination.ROUTING_KEY_BITS;
+    int wanted =
+        new Destination("", Objects.requireNonNullElse(filter.routingKey(), "")).number() & bits;
     return new Walk(
         """
-        select '', '', due_at, id from (%s) lanes (lane),
-        lateral (select due_at, id from timer where lane = lanes.lane and (due_at, id) > (?, ?) and due_at < ?
+        select '', '', due_at, id, destination & bits = wanted as candidate
+        from (select ?::int, ?::int) sought (bits, wanted), lane_count,
+        lateral (select lane from (%s) every (lane)
+                 where bits = 0 or lane >= lanes or lane = wanted %% lanes offset 0) searched,
+        lateral (select due_at, id, destination from timer
+                 where lane = searched.lane and (due_at, id) > (?, ?) and due_at < ?
                  order by due_at, id limit ?) waiting
         order by due_at, id limit ?"""
             .formatted(LANES),
         "due_at, id",
         List.of(
+            bits,
+            wanted,
             after.dueAt(),
             after.id(),
             Objects.requireNonNullElse(filter.dueBefore(), Long.MAX_VALUE),
             rows,
-            rows));
+            rows),
+        "candidate");
   }
 }
