@@ -57,6 +57,7 @@ create table timer (
   closing     boolean not null,  -- a take-down follows it
   suspect     boolean not null default false,  -- may have closed a channel, so it goes alone
   was_due     boolean not null default false,  -- was due before its due_at last moved
+  lapses      boolean not null default false,  -- ends_at is when its schedule calls it missed
   attempts    integer not null default 0,
   tenant      text collate "C" not null,
   reason      text
@@ -68,6 +69,9 @@ create table timer (
 );
 create index timer_by_due on timer (lane, due_at, id);
 create index timer_by_end on timer (ends_at) where ends_at is not null;
+-- One in 128 of the timers that rules hold back, to forecast a long backlog. The minus sign keeps
+-- every other statement off this index, and that one off timer_by_due.
+create index timer_sample on timer ((-lane), due_at, id) where lane >= 1000 and hashint8(id) & 127 = 0;
 
 create table outcome (
   id        bigint primary key,
@@ -124,6 +128,28 @@ create table destination_rule (
   paid_until    double precision not null default 0,  -- the rate is used up to this time
   unique nulls not distinct (exchange, routing_key)
 );
+
+create table recurring_schedule (
+  tenant        text collate "C",
+  name          text collate "C",
+  cron          text,
+  every         bigint,
+  zone          text not null,
+  start_at      bigint,
+  end_at        bigint,
+  window_length bigint,
+  missed        text not null,
+  since         bigint not null,    -- an interval with no start_at counts from here
+  exchange      text not null,
+  routing_key   text not null,
+  paused        boolean not null,
+  reason        text,               -- why the service paused it
+  next_at       bigint,             -- the first time that is not yet a message; null if there is none
+  latest_ids    bigint[] not null,  -- its latest messages, among them all that were made ahead
+  message       text not null,      -- JSON, as it was given
+  primary key (tenant, name)
+) with (autovacuum_vacuum_scale_factor = 0.05, vacuum_truncate = false);
+create index schedule_by_next on recurring_schedule (next_at) where next_at is not null;
 
 -- What a way in has committed here but may not yet have acknowledged to its origin.
 create table intake_receipt (

@@ -30,7 +30,7 @@ public final class DestinationsResource {
       boolean paused, @Nullable Double perSecond, boolean acceptUnroutable) {}
 
   /** The destinations that have a setting. */
-  public record DestinationList(List<Destinations.Setting> items) {}
+  public record DestinationList(List<Destinations.Status> items) {}
 
   private final Destinations destinations;
   private final JsonRequests requests;
@@ -46,7 +46,7 @@ public final class DestinationsResource {
   }
 
   @GET
-  @Operation(summary = "List the destinations that have a setting")
+  @Operation(summary = "List the destinations that have a setting, and forecast their backlogs")
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public DestinationList list() {
     return new DestinationList(destinations.all(callers.current()));

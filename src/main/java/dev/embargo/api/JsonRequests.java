@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.embargo.message.Refusal;
 import dev.embargo.reading.DraftParser;
+import dev.embargo.reading.JsonSlice;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.stream.Collectors;
 
 /** Reads the small JSON requests into records, strictly, with errors that name the field. */
@@ -32,12 +34,26 @@ public final class JsonRequests {
   }
 
   public <T> T read(InputStream in, Class<T> type) {
+    return read(bytes(in), type);
+  }
+
+  /** The request without a byte-order mark, which would shift the parser's offsets. */
+  byte[] bytes(InputStream in) {
     try {
       byte[] request = in.readNBytes(LARGEST + 1);
       if (request.length > LARGEST) {
         throw new Refusal(
             Refusal.Kind.TOO_LARGE, "request", null, "is over the limit of " + LARGEST + " bytes");
       }
+      JsonSlice json = JsonSlice.of(request, request.length);
+      return Arrays.copyOfRange(request, json.from(), json.to());
+    } catch (IOException brokenOff) {
+      throw DraftParser.malformed(null, brokenOff);
+    }
+  }
+
+  <T> T read(byte[] request, Class<T> type) {
+    try {
       T value = reader.readValue(request, type);
       if (value == null) {
         throw notAnObject();

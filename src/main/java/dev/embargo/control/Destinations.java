@@ -4,12 +4,18 @@ import dev.embargo.config.Limits;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Refusal;
+import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
+import dev.embargo.store.HeldTimers;
 import dev.embargo.store.LaneTable;
 import dev.embargo.store.Locks;
+import dev.embargo.store.Rule;
 import dev.embargo.store.RuleTable;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -30,6 +36,20 @@ public final class Destinations {
     }
   }
 
+  /** A destination's settings, and its backlog if they hold messages back. */
+  public record Status(
+      String exchange,
+      @Nullable String routingKey,
+      boolean paused,
+      @Nullable Double perSecond,
+      boolean acceptUnroutable,
+      @Nullable BacklogForecast backlog) {}
+
+  /** Of all backlogs together, so many messages are counted; the rest are sampled. */
+  private static final int MOST_COUNTED = 10_000;
+
+  private static final int LEAST_COUNTED_EACH = 500;
+
   /** Every release reads all rules. */
   private static final int MOST_RULES = 500;
 
@@ -44,9 +64,53 @@ public final class Destinations {
     this.limits = limits;
   }
 
-  public List<Setting> all(Caller caller) {
+  public List<Status> all(Caller caller) {
     refuseTenants(caller);
-    return database.transaction(Destinations::read);
+    return database.transaction(
+        tx -> {
+          List<Rule> rules = RuleTable.all(tx);
+          long now = ClockReading.now(tx);
+          int left = MOST_COUNTED;
+          List<Status> all = new ArrayList<>();
+          for (Rule rule : rules) {
+            BacklogForecast backlog = null;
+            if (rule.paused() || rule.perSecond() != null) {
+              backlog = forecast(tx, rule, rules, now, Math.max(left, LEAST_COUNTED_EACH));
+              left -= (int) Math.min(left, backlog.waiting());
+            }
+            if (backlog != null || rule.unroutableOk()) {
+              all.add(
+                  new Status(
+                      rule.exchange(),
+                      rule.routingKey(),
+                      rule.paused(),
+                      rule.perSecond(),
+                      rule.unroutableOk(),
+                      backlog));
+            }
+          }
+          return all;
+        });
+  }
+
+  /** Under the rule itself and that of its exchange. */
+  private static BacklogForecast forecast(Tx tx, Rule own, List<Rule> rules, long now, int exact) {
+    List<HeldTimers.Run> backlog = HeldTimers.due(tx, own.lane(), now, exact);
+    boolean estimated = backlog.size() >= exact;
+    List<Rule> governing =
+        rules.stream()
+            .filter(rule -> rule.exchange().equals(own.exchange()))
+            .filter(rule -> rule.equals(own) || rule.routingKey() == null)
+            .toList();
+    if (governing.stream().anyMatch(Rule::paused)) {
+      return BacklogForecast.paused(backlog, estimated);
+    }
+    Rule slowest = Collections.min(governing, Comparator.comparingDouble(Destinations::rate));
+    return BacklogForecast.paced(backlog, estimated, now, slowest.paidUntil(), rate(slowest));
+  }
+
+  private static double rate(Rule rule) {
+    return Objects.requireNonNullElse(rule.perSecond(), Double.POSITIVE_INFINITY);
   }
 
   private static List<Setting> read(Tx tx) {

@@ -65,7 +65,7 @@ public final class Lookups {
   }
 
   /** Without a tenant, the one that a message scheduled by this caller would get. */
-  ScheduleKey key(String key, @Nullable String tenant, Caller caller) {
+  public ScheduleKey key(String key, @Nullable String tenant, Caller caller) {
     String scope =
         Optional.ofNullable(caller.scope(tenant))
             .or(() -> Optional.ofNullable(sources.builtIn().tenant()))

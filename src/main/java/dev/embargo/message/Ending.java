@@ -10,6 +10,8 @@ public record Ending(
       of(State.EXPIRED, "The window had closed on arrival, or closes before the message is due.");
   public static final Ending CLOSED =
       of(State.EXPIRED, "The window closed before the message could be delivered.");
+  public static final Ending LAPSED =
+      of(State.EXPIRED, "It could not leave on time, and its schedule does not send it later.");
   public static final Ending REPLACED =
       of(State.REPLACED, "A later message under the same key took its place.");
 

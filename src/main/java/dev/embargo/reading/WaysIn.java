@@ -14,6 +14,10 @@ public final class WaysIn {
     return "REST (" + caller.name() + ")";
   }
 
+  public static String schedule(String name) {
+    return "schedule " + name;
+  }
+
   public static String outbox(String name) {
     return "outbox " + name;
   }

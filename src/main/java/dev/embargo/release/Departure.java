@@ -26,10 +26,11 @@ final class Departure {
   /**
    * The envelope to publish.
    *
-   * @param millisLeft the time to the end of the window, if it has one
+   * @param timerEnd the end of the window, or earlier for an occurrence that may lapse
+   * @param millisLeft the time to that end, if there is one
    */
   static Envelope envelope(
-      MessageTable.Outgoing message, long end, long millisLeft, boolean impersonate) {
+      MessageTable.Outgoing message, long timerEnd, long millisLeft, boolean impersonate) {
     Envelope envelope = Envelope.decode(message.envelope());
     Headers headers = envelope.headers();
     envelope.setNumber(Property.DELIVERY_MODE, PERSISTENT);
@@ -47,11 +48,12 @@ final class Departure {
     }
     headers.put(OwnHeaders.ID, FieldValue.ofText(Long.toString(message.id())));
     headers.put(OwnHeaders.DUE_AT, FieldValue.ofLong(message.startsAt()));
+    long end = message.endsAt();
     if (end == Window.NEVER) {
       headers.remove(OwnHeaders.EXPIRES_AT);
     } else {
       headers.put(OwnHeaders.EXPIRES_AT, FieldValue.ofLong(end));
-      long ttl = Math.min(millisLeft, Envelope.LONGEST_TTL);
+      long ttl = Math.min(millisLeft + (end - timerEnd), Envelope.LONGEST_TTL);
       if (ttl < envelope.ttl().orElse(Long.MAX_VALUE)) {
         envelope.setText(Property.EXPIRATION, Long.toString(ttl));
       }

@@ -93,12 +93,13 @@ final class Rules {
     }
     governing.clear();
     governing.addAll(locked);
-    return (int)
+    double allowed =
         governing.stream()
-            .mapToDouble(
-                rule -> Math.min(most, (now - unpaidFrom(rule, now)) / millisEach(rule) + 1e-6))
+            .mapToDouble(rule -> (now - unpaidFrom(rule, now)) / millisEach(rule) + 1e-6)
             .min()
             .orElseThrow();
+    // Another lane may have used an exchange's rate up to a later reading of the clock than ours.
+    return (int) Math.max(0, Math.min(most, allowed));
   }
 
   /** Uses up the rates for what was published, and returns when they next allow something. */
@@ -115,9 +116,9 @@ final class Rules {
   }
 
   private static double unpaidFrom(Rule rule, double now) {
-    double each = millisEach(rule);
+    // A slow rate needs room beyond one message, or every late wake-up would be lost to it.
     return Math.max(
-        rule.paidUntil(), now - (each < SAVED_MILLIS ? SAVED_MILLIS : each + SAVED_MILLIS / 2));
+        rule.paidUntil(), now - Math.max(SAVED_MILLIS, millisEach(rule) + SAVED_MILLIS / 2));
   }
 
   private static double millisEach(Rule rule) {

@@ -5,6 +5,7 @@ import dev.embargo.message.Content;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Terms;
+import dev.embargo.message.Window;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +19,7 @@ public final class MessageTable {
   /** What a release needs of a message. */
   @SuppressWarnings("ArrayRecordComponent") // Bodies are too large to copy, and are never compared.
   public record Outgoing(
-      long id, long startsAt, Destination destination, byte[] envelope, byte[] body) {}
+      long id, long startsAt, long endsAt, Destination destination, byte[] envelope, byte[] body) {}
 
   private static final String COLUMNS =
       """
@@ -113,13 +114,14 @@ public final class MessageTable {
   public static List<Outgoing> readOutgoing(Tx tx, long[] ids) {
     return tx.list(
         """
-        select id, starts_at, exchange, routing_key, envelope, body from scheduled_message
+        select id, starts_at, exchange, routing_key, envelope, body, ends_at from scheduled_message
         where id = any(?) and body is not null
         """,
         row ->
             new Outgoing(
                 row.getLong(1),
                 row.getLong(2),
+                Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
                 new Destination(row.getString(3), row.getString(4)),
                 row.getBytes(5),
                 row.getBytes(6)),

@@ -20,6 +20,9 @@ public final class TimerTable {
   /** Whether a window of a scheduled message had closed, as of a moment. */
   public record Closed(long now, boolean any) {}
 
+  private static final String WINDOW_END =
+      "case when lapses then (select ends_at from scheduled_message where id = timer.id) else ends_at end";
+
   private TimerTable() {}
 
   public static void insert(Tx tx, List<NewTimer> timers, int lanes) {
@@ -84,7 +87,8 @@ public final class TimerTable {
         insert into outcome (id, ended_at, kept_from, attempts, state, tenant, reason)
         select id, least((select embargo_now()), due_at + ?::bigint),
                case when ? then greatest((select embargo_now()), case when closing then ends_at end) end,
-               attempts + ?, ?, tenant, ?::text || case when ? then coalesce(' ' || reason, '') else '' end
+               attempts + ?, ?, tenant,
+               case when ? and lapses then ? else ?::text end || case when ? then coalesce(' ' || reason, '') else '' end
         from ended
         """,
         ids,
@@ -92,6 +96,8 @@ public final class TimerTable {
         !state.needsAttention(),
         attempted ? 1 : 0,
         state.label(),
+        state == State.EXPIRED,
+        Ending.LAPSED.reason(),
         ending.reason(),
         state == State.EXPIRED);
     tx.announce(new Ended(state, ids));
@@ -151,10 +157,15 @@ public final class TimerTable {
     }
   }
 
+  /**
+   * To wait for a pause or a rate limit is not to miss a time, so an occurrence no longer lapses.
+   */
   public static void divert(Tx tx, long[] ids, int lane) {
     announce(
         tx,
-        "with moved as (update timer set lane = ? where id = any(?) returning lane, due_at)",
+        "with moved as (update timer set lane = ?, lapses = false, ends_at = "
+            + WINDOW_END
+            + " where id = any(?) returning lane, due_at)",
         lane,
         ids);
   }
@@ -166,10 +177,11 @@ public final class TimerTable {
         """
         with moved as (
           update timer set was_due = was_due or due_at <= embargo_now(), due_at = coalesce(?::bigint, due_at),
-                           ends_at = nullif(coalesce(?::bigint, ends_at), 9223372036854775807)
+                           ends_at = nullif(coalesce(?::bigint, %s), 9223372036854775807), lapses = false
           where id = any(?) returning lane, due_at
         )
-        """,
+        """
+            .formatted(WINDOW_END),
         dueAt,
         endsAt,
         ids);
@@ -183,7 +195,8 @@ public final class TimerTable {
         """
         with moved as (
           update timer set was_due = was_due or due_at <= embargo_now(), due_at = ?, ends_at = ?::bigint,
-                           lane = case when destination = ? then lane else ? end, destination = ?, size = ?
+                           lane = case when destination = ? then lane else ? end, destination = ?, size = ?,
+                           lapses = false
           where id = ? returning lane, due_at
         )
         """,

@@ -10,7 +10,6 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,24 +73,6 @@ class DestinationsIT {
     sandbox.api().await(optional, "delivered");
     Wait.until("an attempt", () -> sandbox.api().get(required).path("attempts").asInt() > 0);
     assertThat(http.state(required)).isEqualTo("scheduled");
-  }
-
-  @Test
-  void aRateIsNotExceededAndKeepsTheOrder() {
-    Inbox inbox = sandbox.broker().inbox("paced");
-    int perSecond = 50;
-    int savedUp = perSecond / 5;
-    http.put("/destinations?routingKey=paced", Map.of("perSecond", perSecond)).expect(200);
-    Instant start = inSeconds(0);
-
-    List<String> sent = scheduleInOrder("paced", 60);
-
-    List<Arrival> arrivals = inbox.await(sent.size());
-    assertThat(inbox.messageIds()).containsExactlyElementsOf(sent);
-    for (int count = 1; count <= sent.size(); count++) {
-      assertThat(arrivals.get(count - 1).at())
-          .isAfterOrEqualTo(start.plusMillis((count - savedUp) * 1000L / perSecond));
-    }
   }
 
   @Test

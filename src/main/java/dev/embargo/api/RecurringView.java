@@ -1,0 +1,63 @@
+package dev.embargo.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import dev.embargo.message.Timing;
+import dev.embargo.recurring.Schedules;
+import dev.embargo.store.ScheduleRow;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A recurring schedule as replies show it. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record RecurringView(
+    String name,
+    @Nullable String tenant,
+    @Nullable String cron,
+    @Nullable String every,
+    String zone,
+    @Nullable Instant startAt,
+    @Nullable Instant endAt,
+    @Nullable String window,
+    String missed,
+    boolean paused,
+    @Schema(description = "Why Embargo paused it, if it did.") @Nullable String reason,
+    String exchange,
+    String routingKey,
+    @Schema(description = "Empty while it is paused, and after its last time.")
+        List<Instant> nextTimes,
+    @Schema(implementation = MessageRequest.class, description = "Not in a list.") @JsonRawValue
+        @Nullable String message) {
+  static RecurringView of(Schedules.Schedule schedule, boolean withMessage) {
+    ScheduleRow row = schedule.row();
+    ScheduleRow.Definition definition = row.definition();
+    Timing timing = definition.timing();
+    return new RecurringView(
+        row.key().name(),
+        row.key().tenant().isEmpty() ? null : row.key().tenant(),
+        timing.cron(),
+        duration(timing.every()),
+        timing.zone(),
+        instant(timing.startAt()),
+        instant(timing.endAt()),
+        duration(definition.window()),
+        definition.missed(),
+        row.paused(),
+        row.reason(),
+        row.destination().exchange(),
+        row.destination().routingKey(),
+        schedule.nextTimes(),
+        withMessage ? definition.message() : null);
+  }
+
+  private static @Nullable String duration(@Nullable Long millis) {
+    return millis == null ? null : Duration.ofMillis(millis).toString();
+  }
+
+  private static @Nullable Instant instant(@Nullable Long millis) {
+    return millis == null ? null : Instant.ofEpochMilli(millis);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.embargo.recurring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.embargo.config.Limits;
+import dev.embargo.control.Lookups;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Timing;
+import dev.embargo.message.Window;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Cursor;
+import dev.embargo.store.Database;
+import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.ScheduleTable;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Creates, changes, pauses and deletes recurring schedules. */
+@Singleton
+public final class Schedules {
+  /** A schedule with the times at which it will fire next. */
+  public record Schedule(ScheduleRow row, List<Instant> nextTimes) {}
+
+  /** A schedule as it has been saved, and whether it is new. */
+  public record Saved(Schedule schedule, boolean created) {}
+
+  /** Schedules, and the cursor for what follows them; null at the end. */
+  public record Page(List<Schedule> items, @Nullable String next) {}
+
+  private static final int TIMES_SHOWN = 5;
+  private static final int LONGEST_PREVIEW = 1_000;
+  private static final ScheduleRow.Progress STOPPED =
+      new ScheduleRow.Progress(Window.NEVER, List.of());
+
+  private final Database database;
+  private final Occurrences occurrences;
+  private final Templates templates;
+  private final Limits limits;
+
+  Schedules(Database database, Occurrences occurrences, Templates templates, Limits limits) {
+    this.database = database;
+    this.occurrences = occurrences;
+    this.templates = templates;
+    this.limits = limits;
+  }
+
+  /** Unless {@code paused} says otherwise, a schedule that exists stays paused or running. */
+  public Saved save(ScheduleKey key, ScheduleRow.Definition definition, @Nullable Boolean paused) {
+    checkName(key.name());
+    Destination destination = templates.check(key, definition);
+    Timing timing = definition.timing();
+    return database.transaction(
+        tx -> {
+          ScheduleRow old = ScheduleTable.lock(tx, key).orElse(null);
+          long now = old == null ? ClockReading.now(tx) : occurrences.withdraw(tx, old);
+          // Saving at every deployment must not postpone an interval.
+          long since =
+              old != null && Objects.equals(old.definition().timing().every(), timing.every())
+                  ? old.since()
+                  : now;
+          if (old == null || !old.definition().timing().equals(timing)) {
+            new Recurrence(timing, since).refuseIfNoneAfter(now);
+          }
+          ScheduleRow row =
+              new ScheduleRow(key, definition, since, destination, true, null, STOPPED);
+          boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
+          return new Saved(
+              store(tx, stopped ? row : runningFrom(now, row), old == null, now), old == null);
+        });
+  }
+
+  private void checkName(String name) {
+    int longest = limits.name() - Templates.ID_SUFFIX_BYTES;
+    if (name.isBlank()
+        || name.getBytes(UTF_8).length > longest
+        || name.chars().anyMatch(letter -> letter == '/' || Character.isISOControl(letter))) {
+      throw Refusal.invalid(
+          "name", name, "must be 1 to " + longest + " bytes, with no slash or control character");
+    }
+  }
+
+  /** The times during a pause are passed over, whatever the policy for missed ones. */
+  public Schedule setPaused(ScheduleKey key, boolean paused) {
+    return database.transaction(
+        tx -> {
+          ScheduleRow old = ScheduleTable.lock(tx, key).orElseThrow(Schedules::unknown);
+          if (old.paused() == paused) {
+            return describe(old, ClockReading.now(tx));
+          }
+          if (!paused) {
+            templates.check(key, old.definition());
+          }
+          long now = occurrences.withdraw(tx, old);
+          return store(
+              tx, paused ? old.with(true, null, STOPPED) : runningFrom(now, old), false, now);
+        });
+  }
+
+  private static ScheduleRow runningFrom(long now, ScheduleRow row) {
+    return row.with(false, null, new ScheduleRow.Progress(times(row).next(now), List.of()));
+  }
+
+  private Schedule store(Tx tx, ScheduleRow row, boolean isNew, long now) {
+    if (isNew) {
+      ScheduleTable.insert(tx, row);
+    } else {
+      ScheduleTable.update(tx, row);
+    }
+    occurrences.make(tx, List.of(row), now);
+    return describe(row, now);
+  }
+
+  public Schedule delete(ScheduleKey key) {
+    return database.transaction(
+        tx -> {
+          ScheduleRow old = ScheduleTable.lock(tx, key).orElseThrow(Schedules::unknown);
+          occurrences.withdraw(tx, old);
+          ScheduleTable.delete(tx, key);
+          return new Schedule(old, List.of());
+        });
+  }
+
+  public Schedule get(ScheduleKey key) {
+    return database.transaction(
+        tx ->
+            describe(
+                ScheduleTable.find(tx, key).orElseThrow(Schedules::unknown), ClockReading.now(tx)));
+  }
+
+  /** Of one tenant, or with null of all. */
+  public Page list(@Nullable String tenant, @Nullable String cursor, long limit) {
+    int size = within("limit", limit, Lookups.LARGEST_PAGE);
+    Cursor from = Objects.requireNonNullElse(Cursor.decode(cursor), new Cursor("", "", 0, 0));
+    ScheduleKey after = new ScheduleKey(tenant == null ? from.tenant() : tenant, from.key());
+    return database.transaction(
+        tx -> {
+          long now = ClockReading.now(tx);
+          List<ScheduleRow> rows = ScheduleTable.page(tx, after, tenant != null, size + 1);
+          ScheduleKey last = rows.size() > size ? rows.get(size - 1).key() : null;
+          return new Page(
+              rows.stream().limit(size).map(row -> describe(row, now)).toList(),
+              last == null ? null : new Cursor(last.name(), last.tenant(), 0, 0).encode());
+        });
+  }
+
+  /** The times that a schedule would have if it were created now. */
+  public List<Instant> preview(Timing timing, long count) {
+    int most = within("count", count, LONGEST_PREVIEW);
+    long now = database.statements(ClockReading::now);
+    Recurrence times = new Recurrence(timing, now);
+    times.refuseIfNoneAfter(now);
+    return upcoming(times, now, most);
+  }
+
+  private static Schedule describe(ScheduleRow row, long now) {
+    return new Schedule(row, row.paused() ? List.of() : upcoming(times(row), now, TIMES_SHOWN));
+  }
+
+  private static List<Instant> upcoming(Recurrence times, long now, int most) {
+    return times.between(now, Window.NEVER, most).stream().map(Instant::ofEpochMilli).toList();
+  }
+
+  private static Recurrence times(ScheduleRow row) {
+    return new Recurrence(row.definition().timing(), row.since());
+  }
+
+  private static int within(String field, long value, int most) {
+    if (value < 1 || value > most) {
+      throw Refusal.invalid(field, value, "must be from 1 to " + most);
+    }
+    return (int) value;
+  }
+
+  private static Refusal unknown() {
+    return Refusal.of(Refusal.Kind.NOT_FOUND, "There is no schedule of that name");
+  }
+}

@@ -1,0 +1,182 @@
+package dev.embargo.store;
+
+import dev.embargo.message.Destination;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Timing;
+import dev.embargo.message.Window;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The statements on {@code recurring_schedule}, and on the occurrences that it has made ahead. */
+public final class ScheduleTable {
+  private static final String COLUMNS =
+      """
+      tenant, name, cron, every, zone, start_at, end_at, window_length, missed, since,
+      exchange, routing_key, paused, reason, next_at, latest_ids""";
+
+  private static final String SELECT = "select " + COLUMNS + ", message from recurring_schedule ";
+  private static final String NAMED = "where tenant = ? and name = ?";
+
+  private ScheduleTable() {}
+
+  public static Optional<ScheduleRow> find(Tx tx, ScheduleKey key) {
+    return tx.first(SELECT + NAMED, ScheduleTable::read, key.tenant(), key.name());
+  }
+
+  public static Optional<ScheduleRow> lock(Tx tx, ScheduleKey key) {
+    return tx.first(SELECT + NAMED + " for update", ScheduleTable::read, key.tenant(), key.name());
+  }
+
+  /** The schedules that follow one in the order of tenant and name, without their messages. */
+  public static List<ScheduleRow> page(Tx tx, ScheduleKey after, boolean sameTenant, int limit) {
+    return tx.list(
+        "select "
+            + COLUMNS
+            + ", '' from recurring_schedule where "
+            + (sameTenant ? "tenant = ? and name > ?" : "(tenant, name) > (?, ?)")
+            + " order by tenant, name limit ?",
+        ScheduleTable::read,
+        after.tenant(),
+        after.name(),
+        limit);
+  }
+
+  /** The milliseconds until the first occurrence that is not yet made. */
+  public static long millisToNext(Tx tx) {
+    return tx.first(
+            "select next_at - embargo_now() from recurring_schedule where next_at is not null order by next_at limit 1",
+            row -> row.getLong(1))
+        .orElse(Window.NEVER);
+  }
+
+  /** Locks schedules with an occurrence to make, but none that another replica has in hand. */
+  public static List<ScheduleRow> claim(Tx tx, long until, int limit) {
+    return tx.list(
+        SELECT + "where next_at <= ? order by next_at limit ? for update skip locked",
+        ScheduleTable::read,
+        until,
+        limit);
+  }
+
+  /** Two that create the same schedule at once collide, and the second runs again. */
+  public static void insert(Tx tx, ScheduleRow row) {
+    store(
+        tx,
+        "insert into recurring_schedule (%s, message) values (%s)".formatted(COLUMNS, VALUES),
+        row);
+  }
+
+  /** An update, not a delete and an insert, so that whoever waits for the row still finds it. */
+  public static void update(Tx tx, ScheduleRow row) {
+    store(
+        tx,
+        "update recurring_schedule set (%s, message) = (%s) %s".formatted(COLUMNS, VALUES, NAMED),
+        row,
+        row.key().tenant(),
+        row.key().name());
+  }
+
+  private static final String VALUES =
+      """
+      ?, ?, ?::text, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?, ?, ?, ?, ?::text,
+      nullif(?, 9223372036854775807), ?, ?""";
+
+  private static void store(Tx tx, String sql, ScheduleRow row, Object... more) {
+    ScheduleRow.Definition definition = row.definition();
+    Timing timing = definition.timing();
+    tx.update(
+        sql,
+        Stream.<@Nullable Object>concat(
+                Stream.of(
+                    row.key().tenant(),
+                    row.key().name(),
+                    timing.cron(),
+                    timing.every(),
+                    timing.zone(),
+                    timing.startAt(),
+                    timing.endAt(),
+                    definition.window(),
+                    definition.missed(),
+                    row.since(),
+                    row.destination().exchange(),
+                    row.destination().routingKey(),
+                    row.paused(),
+                    row.reason(),
+                    row.progress().nextAt(),
+                    Ids.of(row.progress().latestIds()),
+                    definition.message()),
+                Stream.of(more))
+            .toArray());
+  }
+
+  public static void advance(Tx tx, Map<ScheduleKey, ScheduleRow.Progress> reached) {
+    tx.update(
+        """
+        update recurring_schedule old
+        set next_at = nullif(reached.next_at, 9223372036854775807), latest_ids = reached.ids::bigint[]
+        from unnest(?::text[], ?::text[], ?::bigint[], ?::text[]) reached (tenant, name, next_at, ids)
+        where old.ctid = (select ctid from recurring_schedule where tenant = reached.tenant and name = reached.name)
+        """,
+        EarlierMessages.tenants(reached.keySet()),
+        EarlierMessages.names(reached.keySet()),
+        Ids.of(reached.values(), ScheduleRow.Progress::nextAt),
+        reached.values().stream()
+            .map(
+                progress ->
+                    progress.latestIds().stream()
+                        .map(Object::toString)
+                        .collect(Collectors.joining(",", "{", "}")))
+            .toArray(String[]::new));
+  }
+
+  public static void delete(Tx tx, ScheduleKey key) {
+    tx.update("delete from recurring_schedule " + NAMED, key.tenant(), key.name());
+  }
+
+  /** Makes timers end at the given times, by their ids, though their windows are still open. */
+  public static void letLapse(Tx tx, Map<Long, Long> lapses) {
+    if (!lapses.isEmpty()) {
+      long[] ids = Ids.of(lapses.keySet());
+      tx.update(
+          "update timer set lapses = true, ends_at = (?::bigint[])[array_position(?::bigint[], id)] where id = any(?)",
+          Ids.of(lapses.values()),
+          ids,
+          ids);
+    }
+  }
+
+  /** Of these messages, those that start after a moment and that nobody has edited. */
+  public static long[] untouchedAfter(Tx tx, long[] ids, long moment) {
+    return tx.longs(
+        "select id from scheduled_message where id = any(?) and starts_at > ? and revision = 0",
+        ids,
+        moment);
+  }
+
+  private static ScheduleRow read(ResultSet row) throws SQLException {
+    Timing timing =
+        new Timing(
+            row.getString(3),
+            Tx.longOrNull(row, 4),
+            row.getString(5),
+            Tx.longOrNull(row, 6),
+            Tx.longOrNull(row, 7));
+    Long nextAt = Tx.longOrNull(row, 15);
+    return new ScheduleRow(
+        new ScheduleKey(row.getString(1), row.getString(2)),
+        new ScheduleRow.Definition(
+            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(17)),
+        row.getLong(10),
+        new Destination(row.getString(11), row.getString(12)),
+        row.getBoolean(13),
+        row.getString(14),
+        new ScheduleRow.Progress(
+            nextAt == null ? Window.NEVER : nextAt, List.of((Long[]) row.getArray(16).getArray())));
+  }
+}
