@@ -1,10 +1,12 @@
 package dev.embargo.api;
 
+import dev.embargo.access.Role;
 import dev.embargo.config.Limits;
 import dev.embargo.control.Lookups;
 import dev.embargo.message.Numbers;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.recurring.Schedules;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -53,6 +55,7 @@ public final class RecurringResource {
 
   @GET
   @Operation(summary = "List schedules")
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public SchedulePage list(
       @QueryParam("tenant") @Nullable String tenant,
       @QueryParam("cursor") @Nullable String cursor,
@@ -71,6 +74,7 @@ public final class RecurringResource {
   @Operation(summary = "Create a schedule (201) or replace it (200)")
   @RequestBodySchema(RecurringRequest.class)
   @APIResponseSchema(RecurringView.class)
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response save(
       @PathParam("name") String name,
       @QueryParam("tenant") @Nullable String tenant,
@@ -80,21 +84,23 @@ public final class RecurringResource {
     RecurringRequest request = requests.read(json, RecurringRequest.class);
     Schedules.Saved saved = schedules.save(key, request.definition(json), request.paused());
     return Response.status(saved.created() ? Response.Status.CREATED : Response.Status.OK)
-        .entity(RecurringView.of(saved.schedule(), true))
+        .entity(RecurringView.of(saved.schedule(), callers.seesContent()))
         .build();
   }
 
   @GET
   @Path("{name}")
   @Operation(summary = "Get a schedule with its next times")
+  @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public RecurringView get(
       @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.get(key(name, tenant)), true);
+    return RecurringView.of(schedules.get(key(name, tenant)), callers.seesContent());
   }
 
   @DELETE
   @Path("{name}")
   @Operation(summary = "Delete a schedule")
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView delete(
       @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
     return RecurringView.of(schedules.delete(key(name, tenant)), false);
@@ -103,6 +109,7 @@ public final class RecurringResource {
   @POST
   @Path("{name}/pause")
   @Operation(summary = "Pause a schedule")
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView pause(
       @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
     return RecurringView.of(schedules.setPaused(key(name, tenant), true), false);
@@ -111,6 +118,7 @@ public final class RecurringResource {
   @POST
   @Path("{name}/resume")
   @Operation(summary = "Resume a schedule from its next time")
+  @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView resume(
       @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
     return RecurringView.of(schedules.setPaused(key(name, tenant), false), false);
@@ -120,6 +128,7 @@ public final class RecurringResource {
   @Path("preview")
   @Operation(summary = "Show when a schedule would fire", description = "It needs no message.")
   @RequestBodySchema(RecurringRequest.class)
+  @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public Preview preview(@QueryParam("count") @DefaultValue("10") String count, InputStream body) {
     return new Preview(
         schedules.preview(

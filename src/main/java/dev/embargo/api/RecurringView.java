@@ -29,7 +29,10 @@ public record RecurringView(
     String routingKey,
     @Schema(description = "Empty while it is paused, and after its last time.")
         List<Instant> nextTimes,
-    @Schema(implementation = MessageRequest.class, description = "Not in a list.") @JsonRawValue
+    @Schema(
+            implementation = MessageRequest.class,
+            description = "Only for an operator, and not in a list.")
+        @JsonRawValue
         @Nullable String message) {
   static RecurringView of(Schedules.Schedule schedule, boolean withMessage) {
     ScheduleRow row = schedule.row();

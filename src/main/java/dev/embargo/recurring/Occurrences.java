@@ -34,9 +34,6 @@ import java.util.function.LongFunction;
  */
 @Singleton
 final class Occurrences {
-  /** Announces what a transaction has made, and how many schedules passed over missed times. */
-  record Made(int occurrences, int skips) {}
-
   private record Occurrence(Instruction message, long lapse) {}
 
   private record Step(ScheduleRow schedule, List<Occurrence> made, long nextAt, boolean skipped) {}
@@ -54,7 +51,6 @@ final class Occurrences {
   private final Database database;
   private final Admission admission;
   private final Templates templates;
-  private volatile long lagMillis;
 
   Occurrences(Database database, Admission admission, Templates templates) {
     this.database = database;
@@ -72,15 +68,8 @@ final class Occurrences {
         });
   }
 
-  /** How long ago the oldest occurrence that is not yet made was due, as last seen. */
-  long lagMillis() {
-    return lagMillis;
-  }
-
   private boolean makeSome() {
-    long toNext = database.statements(ScheduleTable::millisToNext);
-    lagMillis = Math.max(0, -toNext);
-    return toNext <= LEAD_MILLIS
+    return database.statements(ScheduleTable::millisToNext) <= LEAD_MILLIS
         && database.transaction(
             tx -> {
               long now = ClockReading.now(tx);
@@ -119,7 +108,7 @@ final class Occurrences {
     }
     if (!steps.isEmpty()) {
       record(tx, steps, admission.admit(tx, messages, Admission.Unfit.RECORD).iterator());
-      tx.announce(new Made(messages.size(), (int) steps.stream().filter(Step::skipped).count()));
+      tx.announce(new Skipped(steps.stream().filter(Step::skipped).count()));
     }
     return done;
   }

@@ -9,7 +9,8 @@ import java.util.Set;
 
 /**
  * What one route of the API must answer. Names in braces stand for what {@link RouteWalkIT} stores
- * for one tenant: {id} and {key} for a waiting message, {rejected} for a rejected one.
+ * for one tenant: {id} and {key} for a waiting message, {key} also for a schedule, {rejected} for a
+ * rejected one.
  *
  * @param request the method, and the path under /api/v1
  * @param roles those that may call it
@@ -26,6 +27,9 @@ record Route(String request, Set<String> roles, int status, int foreign, String 
 
   private static final String REPLACEMENT =
       "{'routingKey': 'walk', 'key': '{key}', 'tenant': 'acme', 'payload': 1}";
+
+  private static final String SCHEDULE =
+      "{'every': '2h', 'message': {'routingKey': 'walk', 'payload': 'canary'}}";
 
   static final List<Route> ALL =
       List.of(
@@ -56,6 +60,13 @@ record Route(String request, Set<String> roles, int status, int foreign, String 
               "{'filter': {'key': '{key}'}, 'visibleFrom': '2090-01-01T00:00:00Z'}"),
           new Route("GET /stats?tenant=acme", READERS, 200, 403),
           new Route("GET /forecast?tenant=acme", READERS, 200, 403),
+          new Route("GET /schedules", READERS, 200, 200),
+          new Route("POST /schedules/preview", ALL_ROLES, 200, 200, "{'cron': '@daily'}"),
+          new Route("PUT /schedules/{key}?tenant=acme", WRITERS, 200, 403, SCHEDULE),
+          new Route("GET /schedules/{key}?tenant=acme", ALL_ROLES, 200, 403),
+          new Route("DELETE /schedules/{key}?tenant=acme", WRITERS, 200, 403),
+          new Route("POST /schedules/{key}/pause?tenant=acme", WRITERS, 200, 403),
+          new Route("POST /schedules/{key}/resume?tenant=acme", WRITERS, 200, 403),
           new Route("GET /destinations", READERS, 200, 403),
           new Route("PUT /destinations?routingKey=b", OPERATORS, 200, 403, "{'paused': true}"),
           new Route("DELETE /destinations?routingKey=b", OPERATORS, 200, 403));

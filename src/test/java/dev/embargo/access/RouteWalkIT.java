@@ -140,6 +140,7 @@ class RouteWalkIT {
     names.put("id", as("acme").schedule(message.key(key)));
     List<JsonNode> before = stored(names);
 
+    foreigner.delete("/schedules/" + names.get("key")).expect(404);
     foreigner.get("/keys/" + key).expect(404);
     foreigner.delete("/keys/" + key).expect(404);
     foreigner.post("/messages", message.with("headers", Map.of("X-Tenant", "acme"))).expect(400);
@@ -242,6 +243,9 @@ class RouteWalkIT {
                     .key(name)
                     .body('"' + CONTENT + '"')
                     .with("headers", Map.of("note", CONTENT))));
+    Map<String, Object> schedule =
+        Map.of("every", "1h", "message", RestMessage.to("walk").body(CONTENT));
+    as("acme").put("/schedules/" + name, schedule).expect(201);
     Wait.until(
         "the rejected message",
         () -> {
@@ -254,6 +258,7 @@ class RouteWalkIT {
 
   private List<JsonNode> stored(Map<String, String> names) {
     return List.of(
+        operator.get("/schedules/" + names.get("key") + "?tenant=acme").expect(200),
         operator.get("/messages/" + names.get("id")).expect(200),
         operator.get("/messages/" + names.get("rejected")).expect(200));
   }

@@ -13,6 +13,7 @@ import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import dev.embargo.ops.Scrape;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -141,6 +142,9 @@ class RateLimitIT {
     assertThat(backlog.path("waiting").asLong()).isCloseTo(30_000, within(8_000L));
     assertThat(backlog.path("waiting").asLong() - backlog.path("expiring").asLong())
         .isBetween(900L, 1_001L);
+    Scrape metrics = Scrape.of(sandbox.api());
+    assertThat(metrics.value("embargo_held_messages")).isCloseTo(30_000, within(8_000.0));
+    assertThat(metrics.value("embargo_held_expiring_messages")).isCloseTo(29_000, within(8_000.0));
     http.put("/destinations?routingKey=long", Map.of("paused", true)).expect(200);
     assertThat(backlog("long").hasNonNull("throughAt")).isFalse();
   }

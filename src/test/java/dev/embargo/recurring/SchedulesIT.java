@@ -12,6 +12,7 @@ import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import dev.embargo.ops.Scrape;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -150,6 +151,10 @@ class SchedulesIT {
         .isEqualTo(
             IntStream.range(-999, 1).mapToObj(i -> lastMissed.plusSeconds(i * 3600L)).toList());
     assertThat(startsOf("long.none")).isEmpty();
+    List<Scrape> scrapes = List.of(Scrape.of(sandbox.api()), Scrape.of(second.api()));
+    assertThat(scrapes.stream().mapToDouble(one -> one.value("embargo_schedule_skips_total")).sum())
+        .isGreaterThanOrEqualTo(3);
+    assertThat(scrapes.get(0).value("embargo_schedule_lag_seconds")).isLessThan(60);
   }
 
   @Test

@@ -1,0 +1,67 @@
+package dev.embargo.ops;
+
+import dev.embargo.control.BacklogForecast;
+import dev.embargo.control.Destinations;
+import dev.embargo.message.Caller;
+import dev.embargo.recurring.Skipped;
+import dev.embargo.store.Database;
+import dev.embargo.store.ScheduleTable;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Startup;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.Stream;
+
+/** The metrics of recurring schedules, and of what pauses and rate limits hold back. */
+@Startup
+@Singleton
+final class PacingMetrics {
+  private final Counter skips;
+
+  PacingMetrics(
+      MeterRegistry registry,
+      ExecutorService executor,
+      Database database,
+      Destinations destinations) {
+    skips =
+        Counter.builder("embargo.schedule.skips")
+            .description("How often a schedule passed over missed times without storing them")
+            .register(registry);
+    Sampled<Long> toNext =
+        new Sampled<>(() -> database.statements(ScheduleTable::millisToNext), executor);
+    Gauge.builder(
+            "embargo.schedule.lag.seconds",
+            () -> toNext.value(millis -> Math.max(0, -millis) / 1000.0))
+        .description("How long the oldest occurrence that is not yet stored has been due")
+        .register(registry);
+
+    Sampled<List<BacklogForecast>> held =
+        new Sampled<>(
+            () ->
+                destinations.all(new Caller("metrics", null)).stream()
+                    .flatMap(destination -> Stream.ofNullable(destination.backlog()))
+                    .toList(),
+            executor);
+    Gauge.builder(
+            "embargo.held.messages",
+            () -> held.value(all -> all.stream().mapToLong(BacklogForecast::waiting).sum()))
+        .description("Due messages that wait for a pause or a rate limit")
+        .register(registry);
+    Gauge.builder("embargo.held.expiring.messages", () -> held.value(PacingMetrics::expiring))
+        .description("Messages whose window will close before their turn under a rate limit")
+        .register(registry);
+  }
+
+  private static long expiring(List<BacklogForecast> backlogs) {
+    return backlogs.stream().mapToLong(one -> Objects.requireNonNullElse(one.expiring(), 0L)).sum();
+  }
+
+  void skipped(@Observes Skipped skipped) {
+    skips.increment((double) skipped.schedules());
+  }
+}
