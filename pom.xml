@@ -139,6 +139,12 @@
       <version>3.2.12</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Outside a Quarkus build, SmallRye Config needs it to implement Settings. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>

@@ -143,3 +143,25 @@ use_clients() {
   prefix=$(cached amqplib-2.4.4 install_from_npm amqplib@2.4.4)
   export NODE_PATH=$prefix/node_modules
 }
+
+# Debian's launchers name their own folder outright, so the unpacked programs get others.
+install_debian_browser() {
+  local program
+  install_from_debian "$@" && mkdir -p "$1/bin" || return
+  for program in chromium chromedriver; do
+    cat >"$1/bin/$program" <<LAUNCHER && chmod +x "$1/bin/$program" || return
+#!/bin/sh
+export LD_LIBRARY_PATH='$(echo "$1"/usr/lib/*-linux-gnu*/{,pulseaudio} | tr ' ' :)'
+exec '$1/usr/lib/chromium/'$program "\$@"
+LAUNCHER
+  done
+}
+
+# Puts chromium and chromedriver on the PATH, for the console's tests.
+use_browser() {
+  local prefix
+  if has chromium && has chromedriver; then return; fi
+  has apt-get || die "install Chromium and its chromedriver on the PATH, then run this again"
+  prefix=$(cached debian-browser install_debian_browser chromium chromium-driver)
+  PATH=$prefix/bin:$PATH
+}

@@ -87,6 +87,13 @@ create table outcome (
 create index outcome_by_age on outcome (kept_from);
 create index outcome_by_state on outcome (state, id) where state <> 'delivered';
 
+-- Failed, rejected and retrying messages by cause; no message on the usual path has an entry.
+-- Written as "is null", the first condition would let the planner walk outcome_by_age instead.
+create function embargo_cause(reason text) returns bigint language sql immutable
+  return hashtextextended(reason, 0);
+create index outcome_by_cause on outcome (embargo_cause(reason), tenant, id) where num_nulls(kept_from) = 1;
+create index timer_by_cause on timer (embargo_cause(reason), tenant, id) where reason is not null;
+
 -- What happened off the usual path. Acceptance and outcome are in the tables above.
 create table message_event (
   message_id bigint not null,

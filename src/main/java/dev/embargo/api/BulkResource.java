@@ -2,6 +2,8 @@ package dev.embargo.api;
 
 import dev.embargo.access.Role;
 import dev.embargo.control.BulkActions;
+import dev.embargo.message.Delays;
+import dev.embargo.message.Refusal;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Times;
 import jakarta.annotation.security.RolesAllowed;
@@ -25,12 +27,25 @@ import org.jspecify.annotations.Nullable;
     name = "Bulk actions",
     description = "While a reply has a next, send the request again with it as the cursor.")
 public final class BulkResource {
-  /** The filter takes the same fields as the list of messages. */
+  /**
+   * The filter takes the same fields as the list of messages.
+   *
+   * @param timeLimit how long one call works, for a client that shows progress
+   */
   public record BulkRequest(
-      @Nullable Map<String, Object> filter, boolean dryRun, @Nullable String cursor) {
+      @Nullable Map<String, Object> filter,
+      boolean dryRun,
+      @Nullable String cursor,
+      @Nullable String timeLimit) {
     BulkActions.Selection selection() {
+      Duration patience =
+          timeLimit == null ? PATIENCE : Duration.ofMillis(Delays.millis("timeLimit", timeLimit));
+      if (patience.isZero() || patience.compareTo(PATIENCE) > 0) {
+        throw Refusal.invalid(
+            "timeLimit", timeLimit, "must be from 1ms to " + PATIENCE.toSeconds() + "s");
+      }
       return new BulkActions.Selection(
-          filter == null ? Map.of() : filter, dryRun, cursor, PATIENCE);
+          filter == null ? Map.of() : filter, dryRun, cursor, patience);
     }
   }
 
@@ -39,6 +54,7 @@ public final class BulkResource {
       @Nullable Map<String, Object> filter,
       boolean dryRun,
       @Nullable String cursor,
+      @Nullable String timeLimit,
       @Nullable String visibleFrom,
       @Nullable String visibleTo,
       @Nullable String zone) {}
@@ -75,6 +91,15 @@ public final class BulkResource {
   }
 
   @POST
+  @Path("release")
+  @RolesAllowed(Role.OPERATOR)
+  @Operation(summary = "Make everything that matches due now")
+  @RequestBodySchema(BulkRequest.class)
+  public BulkActions.Report release(InputStream body) {
+    return actions.release(requests.read(body, BulkRequest.class).selection(), callers.current());
+  }
+
+  @POST
   @Path("reschedule")
   @Operation(summary = "Give everything that matches another start or end")
   @RequestBodySchema(RescheduleRequest.class)
@@ -87,7 +112,8 @@ public final class BulkResource {
             ? StatedWindow.NONE
             : StatedWindow.NONE.withStart("visibleFrom", request.visibleFrom(), zone);
     return actions.reschedule(
-        new BulkRequest(request.filter(), request.dryRun(), request.cursor()).selection(),
+        new BulkRequest(request.filter(), request.dryRun(), request.cursor(), request.timeLimit())
+            .selection(),
         request.visibleTo() == null
             ? window
             : window.withEnd("visibleTo", request.visibleTo(), zone),

@@ -2,6 +2,7 @@ package dev.embargo.api;
 
 import dev.embargo.access.Role;
 import dev.embargo.control.Cancellations;
+import dev.embargo.control.EarlyReleases;
 import dev.embargo.control.Edits;
 import dev.embargo.control.Lookups;
 import dev.embargo.control.Retries;
@@ -53,6 +54,7 @@ public final class MessagesResource {
   private final Lookups lookups;
   private final Cancellations cancellations;
   private final Edits edits;
+  private final EarlyReleases releases;
   private final Retries retries;
   private final RequestBodies bodies;
   private final DraftParser parser;
@@ -62,6 +64,7 @@ public final class MessagesResource {
       Lookups lookups,
       Cancellations cancellations,
       Edits edits,
+      EarlyReleases releases,
       Retries retries,
       RequestBodies bodies,
       DraftParser parser,
@@ -69,6 +72,7 @@ public final class MessagesResource {
     this.lookups = lookups;
     this.cancellations = cancellations;
     this.edits = edits;
+    this.releases = releases;
     this.retries = retries;
     this.bodies = bodies;
     this.parser = parser;
@@ -123,6 +127,14 @@ public final class MessagesResource {
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
+  @Parameter(
+      name = "search",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "cause",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
   public MessagePage list(
       @Context UriInfo uri,
       @QueryParam("cursor") @Nullable String cursor,
@@ -202,7 +214,7 @@ public final class MessagesResource {
   @APIResponseSchema(DetailView.class)
   @RolesAllowed(Role.OPERATOR)
   public Response release(@PathParam("id") String id) {
-    edits.releaseNow(Ids.parse(id), callers.current());
+    releases.byId(Ids.parse(id), callers.current());
     return detail(id);
   }
 

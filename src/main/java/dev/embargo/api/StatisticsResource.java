@@ -3,6 +3,7 @@ package dev.embargo.api;
 import dev.embargo.access.Role;
 import dev.embargo.config.Limits;
 import dev.embargo.control.Statistics;
+import dev.embargo.control.Troubles;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Times;
 import jakarta.annotation.security.RolesAllowed;
@@ -25,11 +26,13 @@ public final class StatisticsResource {
   public record Forecast(List<Statistics.Interval> items) {}
 
   private final Statistics statistics;
+  private final Troubles troubles;
   private final Callers callers;
   private final Limits limits;
 
-  StatisticsResource(Statistics statistics, Callers callers, Limits limits) {
+  StatisticsResource(Statistics statistics, Troubles troubles, Callers callers, Limits limits) {
     this.statistics = statistics;
+    this.troubles = troubles;
     this.callers = callers;
     this.limits = limits;
   }
@@ -60,6 +63,16 @@ public final class StatisticsResource {
             from == null ? null : Times.start("from", from, null),
             to == null ? null : Times.start("to", to, null),
             interval == null ? null : Delays.millis("interval", interval)));
+  }
+
+  @GET
+  @Path("problems")
+  @RolesAllowed({Role.VIEWER, Role.OPERATOR})
+  @Operation(
+      summary = "Group failed, rejected and retrying messages by cause",
+      description = "A group's state and cause are the filter for its messages.")
+  public Troubles.TroubleList problems(@QueryParam("tenant") @Nullable String tenant) {
+    return troubles.list(scope(tenant));
   }
 
   private @Nullable String scope(@Nullable String tenant) {

@@ -45,12 +45,19 @@ public final class BulkActions {
   public record Report(
       long matched, long changed, Map<String, Long> refused, @Nullable String next) {}
 
-  private record Step(int matched, int changed, Collection<Refusal> refused) {}
+  private record Step(int matched, int changed, Collection<Refusal> refused) {
+    static Step of(Rescheduling.Result result) {
+      return new Step(result.moved() + result.refused().size(), result.moved(), result.refused());
+    }
+  }
 
   private static final int STEP = 1_000;
 
   /** A retry holds the lock that keyed intake needs, and may read each message's body. */
   private static final int RETRY_STEP = 100;
+
+  /** A release may take statements of its own for each message. */
+  private static final int RELEASE_STEP = 200;
 
   private static final int MOST_REASONS = 20;
 
@@ -58,13 +65,19 @@ public final class BulkActions {
   private final Cancellations cancellations;
   private final Retries retries;
   private final Rescheduling rescheduling;
+  private final EarlyReleases releases;
 
   BulkActions(
-      Database database, Cancellations cancellations, Retries retries, Rescheduling rescheduling) {
+      Database database,
+      Cancellations cancellations,
+      Retries retries,
+      Rescheduling rescheduling,
+      EarlyReleases releases) {
     this.database = database;
     this.cancellations = cancellations;
     this.retries = retries;
     this.rescheduling = rescheduling;
+    this.releases = releases;
   }
 
   /** Without a state in the filter, this touches only scheduled messages. */
@@ -102,11 +115,17 @@ public final class BulkActions {
         caller,
         List.of(State.SCHEDULED),
         STEP,
-        (tx, ids) -> {
-          Rescheduling.Result result = rescheduling.move(tx, ids, window, caller);
-          return new Step(
-              result.moved() + result.refused().size(), result.moved(), result.refused());
-        });
+        (tx, ids) -> Step.of(rescheduling.move(tx, ids, window, caller)));
+  }
+
+  /** Makes scheduled messages due now. */
+  public Report release(Selection selection, Caller caller) {
+    return run(
+        selection,
+        caller,
+        List.of(State.SCHEDULED),
+        RELEASE_STEP,
+        (tx, ids) -> Step.of(releases.release(tx, ids, caller)));
   }
 
   private Report run(

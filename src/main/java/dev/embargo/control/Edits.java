@@ -110,33 +110,6 @@ public final class Edits {
     TimerTable.rewrite(tx, edited, sameTurn ? timer.dueAt() : start, database.lanes());
   }
 
-  /** Lifts the embargo of a scheduled message, or cuts short its wait for the next attempt. */
-  public void releaseNow(long id, Caller caller) {
-    database.change(
-        tx -> {
-          long[] ids = {id};
-          boolean scheduled = !TimerTable.lock(tx, ids).isEmpty();
-          Window window = scheduledWindow(MessageTable.read(tx, id, false, caller), scheduled);
-          long now = ClockReading.now(tx);
-          if (now >= window.end()) {
-            throw window.closed();
-          }
-          long start = Math.min(now, window.start());
-          MessageTable.moveWindows(tx, ids, start, null);
-          TimerTable.move(tx, ids, start, null);
-          HistoryTable.add(tx, ids, "released", WaysIn.rest(caller), "Made due at once.");
-        });
-  }
-
-  private static Window scheduledWindow(MessageRow message, boolean scheduled) {
-    if (!scheduled) {
-      throw Refusal.of(
-          Refusal.Kind.CONFLICT,
-          "Only a scheduled message can be released; a failed, rejected or expired one can be retried");
-    }
-    return message.window();
-  }
-
   private static List<String> changedFields(Draft change) {
     List<String> fields = new ArrayList<>();
     change

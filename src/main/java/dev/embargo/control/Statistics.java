@@ -21,6 +21,7 @@ public final class Statistics {
       Instant at,
       Map<String, Long> counts,
       Counts.Overdue overdue,
+      double releasedPerSecond,
       Counts.Lateness latenessMillis) {}
 
   /** How many scheduled messages fall due in {@code [from, to)}. */
@@ -49,6 +50,7 @@ public final class Statistics {
               Instant.ofEpochMilli(now),
               byState,
               counts.overdue(tx, tenant, now),
+              counts.releaseRate(tx, tenant, now),
               counts.lateness(tx, tenant, now));
         });
   }

@@ -18,6 +18,7 @@ public final class Counts {
 
   private static final int MOST_COUNTED_PER_LANE = 50_000;
   private static final int LATENESS_SAMPLE = 1_000;
+  private static final int RATE_SAMPLE = 10_000;
 
   private static final String UNFOLDED = Snapshots.unseen("count_change");
 
@@ -143,6 +144,24 @@ public final class Counts {
         now,
         MOST_COUNTED_PER_LANE,
         tenant);
+  }
+
+  /** Deliveries a second over the last minute, or over less if that holds a whole sample. */
+  public double releaseRate(Tx tx, @Nullable String tenant, long now) {
+    return tx.one(
+        """
+        select count(*) filter (where state = 'delivered' and tenant = coalesce(?::text, tenant))
+               * 1000.0 / case when count(*) < ? then 60000 else greatest(1, ? - min(kept_from)) end
+        from (select kept_from, state, tenant from outcome where kept_from between ? and ?
+              order by kept_from desc limit ?) latest
+        """,
+        row -> row.getDouble(1),
+        tenant,
+        RATE_SAMPLE,
+        now,
+        now - 60_000,
+        now,
+        RATE_SAMPLE);
   }
 
   /** From the latest deliveries of all replicas. A start in the past counts from acceptance. */

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which messages are meant. Null leaves a field free. The due times are exclusive bounds in epoch
  * milliseconds, on the next attempt of a scheduled message and on the start of any other.
+ *
+ * @param search an id, a key, a message id or a correlation id
+ * @param cause see {@link Causes}
  */
 public record Filter(
     @Nullable State state,
@@ -27,7 +30,9 @@ public record Filter(
     @Nullable String type,
     @Nullable String appId,
     @Nullable Long dueAfter,
-    @Nullable Long dueBefore) {
+    @Nullable Long dueBefore,
+    @Nullable String search,
+    @Nullable Long cause) {
   public static final List<String> FIELDS =
       List.of(
           "state",
@@ -41,7 +46,9 @@ public record Filter(
           "type",
           "appId",
           "dueAfter",
-          "dueBefore");
+          "dueBefore",
+          "search",
+          "cause");
 
   /** Reads the fields as a user gave them, and confines them to the caller's tenant. */
   public static Filter of(Map<String, ?> given, Caller caller) {
@@ -58,6 +65,7 @@ public record Filter(
         };
     String state = text.apply("state");
     String exchange = text.apply("exchange");
+    String cause = text.apply("cause");
     Object after = given.get("dueAfter");
     Object before = given.get("dueBefore");
     return new Filter(
@@ -72,7 +80,9 @@ public record Filter(
         text.apply("type"),
         text.apply("appId"),
         after == null ? null : Times.end("dueAfter", after, null),
-        before == null ? null : Times.start("dueBefore", before, null));
+        before == null ? null : Times.start("dueBefore", before, null),
+        text.apply("search"),
+        cause == null ? null : Long.valueOf(Causes.decode(cause)));
   }
 
   public Filter with(State other) {
@@ -88,6 +98,8 @@ public record Filter(
         type,
         appId,
         dueAfter,
-        dueBefore);
+        dueBefore,
+        search,
+        cause);
   }
 }

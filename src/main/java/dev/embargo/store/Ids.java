@@ -19,8 +19,12 @@ public final class Ids {
     return items.stream().mapToLong(id).toArray();
   }
 
+  static boolean isId(String text) {
+    return text.matches("[1-9]\\d{0,17}");
+  }
+
   public static long parse(String id) {
-    if (!id.matches("[1-9]\\d{0,17}")) {
+    if (!isId(id)) {
       throw unknown();
     }
     return Long.parseLong(id);

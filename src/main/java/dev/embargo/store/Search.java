@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,16 +39,16 @@ public final class Search {
   private static final String NEWEST_FIRST = "id desc";
 
   /** Past every other character, so that it ends the range of a prefix. */
-  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
+  static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
 
   private static final String CHECK =
       """
       select walk.key, walk.tenant, walk.due_at, walk.id, %s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
-                 ?::bigint, ?::bigint
+                 ?::bigint, ?::bigint, ?::text, ?::bigint
         ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
-             due_after, due_before)
+             due_after, due_before, search, cause)
         where m.id = walk.id
           and (f.state is null or m.state = f.state)
           and (f.exchange is null or m.exchange = f.exchange)
@@ -61,6 +62,8 @@ public final class Search {
           and (f.app_id is null or m.app_id = f.app_id)
           and (f.due_after is null or coalesce(m.due_at, m.starts_at) > f.due_after)
           and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
+          and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
+          and (f.cause is null or embargo_cause(m.reason) = f.cause)
         offset 0)
       from (%s) walk (key, tenant, due_at, id) order by %s
       """;
@@ -106,7 +109,9 @@ public final class Search {
         filter.type(),
         filter.appId(),
         filter.dueAfter(),
-        filter.dueBefore());
+        filter.dueBefore(),
+        filter.search(),
+        filter.cause());
     parameters.addAll(walk.parameters());
     return tx.list(
         CHECK.formatted(walk.candidate(), walk.sql(), walk.order()),
@@ -142,6 +147,12 @@ public final class Search {
           NEWEST_FIRST,
           List.of(filter.correlationId(), filter.correlationId(), below, rows));
     }
+    if (filter.search() != null) {
+      return byAnyName(filter.search(), below, rows);
+    }
+    if (filter.cause() != null) {
+      return byCause(filter.cause(), filter.tenant(), at, rows);
+    }
     if (filter.keyPrefix() != null) {
       return byKey(
           filter.keyPrefix(), filter.keyPrefix() + LAST_CHARACTER, filter.tenant(), at, rows);
@@ -167,6 +178,47 @@ public final class Search {
         "select '', '', 0, id from scheduled_message where id < ? order by id desc limit ?",
         NEWEST_FIRST,
         List.of(below, rows));
+  }
+
+  private static Walk byAnyName(String name, long below, int rows) {
+    return new Walk(
+        """
+        select '', '', 0, id from (
+          select ?::bigint
+          union select id from scheduled_message where fingerprint_high between ? and ?
+          union select id from scheduled_message where key = ?
+          union (select id from scheduled_message where correlation_id >= ? and (correlation_id, id) < (?, ?)
+                 order by correlation_id desc, id desc limit ?)
+        ) named (id) where id + 0 < ? order by id + 0 desc limit ?""",
+        NEWEST_FIRST,
+        List.of(
+            Ids.isId(name) ? Ids.parse(name) : Long.MAX_VALUE,
+            Fingerprint.leastHigh(name),
+            Fingerprint.greatestHigh(name),
+            name,
+            name,
+            name,
+            below,
+            rows,
+            below,
+            rows));
+  }
+
+  /** A tenant's walk stays within that tenant, whatever its cursor says. */
+  private static Walk byCause(long cause, @Nullable String tenant, @Nullable Cursor at, int rows) {
+    String from = tenant != null ? tenant : at != null ? at.tenant() : LAST_CHARACTER;
+    List<Object> each =
+        List.of(cause, Causes.least(tenant), from, at == null ? Long.MAX_VALUE : at.id(), rows);
+    String in =
+        """
+        (select tenant, id from %s and embargo_cause(reason) = ? and tenant >= ? and (tenant, id) < (?, ?)
+         order by tenant desc, id desc limit ?)""";
+    return new Walk(
+        "select '', tenant, 0, id from (%s union all %s) caused order by tenant desc, id desc limit ?"
+            .formatted(
+                in.formatted(Causes.Place.ENDED.rows), in.formatted(Causes.Place.RETRYING.rows)),
+        "tenant desc, id desc",
+        Stream.of(each, each, List.<Object>of(rows)).flatMap(List::stream).toList());
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,16 +23,17 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** As much of an OIDC issuer as a service meets: discovery, keys and signed tokens, on loopback. */
-final class Issuer implements AutoCloseable {
+public final class Issuer implements AutoCloseable {
   static final String DISCOVERY = "/.well-known/openid-configuration";
   static final String KEYS = "/keys";
 
   private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
+  private final Map<String, String> discovery = new ConcurrentHashMap<>();
   private final HttpServer server;
   private final KeyPair keys;
   private volatile boolean down;
 
-  Issuer() {
+  public Issuer() {
     try {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
       generator.initialize(2048);
@@ -40,11 +42,13 @@ final class Issuer implements AutoCloseable {
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+    discovery.putAll(
+        Map.of("issuer", url(), "jwks_uri", url() + KEYS, "introspection_endpoint", url()));
     server.createContext("/", this::answer);
     server.start();
   }
 
-  String url() {
+  public String url() {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
@@ -57,7 +61,7 @@ final class Issuer implements AutoCloseable {
   }
 
   /** An operator's token for Embargo, but for the claims that are given. */
-  String token(Map<String, ?> changed) {
+  public String token(Map<String, ?> changed) {
     long now = Instant.now().getEpochSecond();
     Map<String, Object> claims =
         new HashMap<>(Map.of("iss", url(), "aud", "embargo", "iat", now - 900, "exp", now + 900));
@@ -78,15 +82,25 @@ final class Issuer implements AutoCloseable {
     String path = exchange.getRequestURI().getPath();
     askedFor.add(path);
     String modulus = encode(((RSAPublicKey) keys.getPublic()).getModulus().toByteArray());
-    byte[] reply =
-        json(
-            path.equals(KEYS)
-                ? Map.of(
-                    "keys", List.of(Map.of("kty", "RSA", "kid", "one", "n", modulus, "e", "AQAB")))
-                : Map.of(
-                    "issuer", url(), "jwks_uri", url() + KEYS, "introspection_endpoint", url()));
+    reply(
+        exchange,
+        down ? 503 : 200,
+        path.equals(KEYS)
+            ? Map.of("keys", List.of(Map.of("kty", "RSA", "kid", "one", "n", modulus, "e", "AQAB")))
+            : discovery);
+  }
+
+  /** Serves a further endpoint, and names it in the discovery document. */
+  public void add(String endpoint, HttpHandler handler) {
+    server.createContext("/" + endpoint, handler);
+    discovery.put(endpoint, url() + "/" + endpoint);
+  }
+
+  public static void reply(HttpExchange exchange, int status, Object value) throws IOException {
+    byte[] reply = json(value);
     exchange.getResponseHeaders().add("Content-Type", "application/json");
-    exchange.sendResponseHeaders(down ? 503 : 200, reply.length);
+    exchange.getResponseHeaders().add("Access-Control-Allow-Origin", "*");
+    exchange.sendResponseHeaders(status, reply.length);
     exchange.getResponseBody().write(reply);
     exchange.close();
   }
@@ -95,7 +109,7 @@ final class Issuer implements AutoCloseable {
     return new ObjectMapper().valueToTree(value).toString().getBytes(UTF_8);
   }
 
-  static String encode(byte[] bytes) {
+  public static String encode(byte[] bytes) {
     return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 

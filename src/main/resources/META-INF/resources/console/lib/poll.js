@@ -1,0 +1,16 @@
+export const USUAL_WAIT = 5000;
+
+/** Runs a task now and then after each wait, until the signal. A tab that nobody sees asks for nothing. */
+export function poll(task, wait, signal) {
+  let timer;
+  const run = async () => {
+    clearTimeout(timer);
+    if (signal?.aborted) return;
+    await task();
+    clearTimeout(timer);
+    timer = setTimeout(runIfSeen, wait);
+  };
+  const runIfSeen = () => document.hidden || run();
+  document.addEventListener('visibilitychange', runIfSeen, { signal });
+  run();
+}

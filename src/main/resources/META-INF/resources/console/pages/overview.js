@@ -1,0 +1,175 @@
+import { get } from '../lib/api.js';
+import { h, repaint } from '../lib/dom.js';
+import { count, inHandyUnit, messages, per, roughly } from '../lib/numbers.js';
+import { USUAL_WAIT } from '../lib/poll.js';
+import { onPulse } from '../lib/pulse.js';
+import { link } from '../lib/router.js';
+import { may } from '../lib/session.js';
+import { clockTime, date, DAY, duration, floor, fromNow, HOUR, MINUTE, moment, now } from '../lib/time.js';
+import { dueChart, sparkline } from '../ui/chart.js';
+import { badge, button, card, code, empty, heading, region, segments, table, twoLines } from '../ui/parts.js';
+import { capital, dueAt, recordLink } from '../ui/records.js';
+
+const onEvery = (step, text) => (time) => floor(time, step) === time && text(time);
+
+/** One step more than the span, since the first is partly over. */
+const RANGES = new Map([
+  ['hour', { step: MINUTE, steps: 61, label: onEvery(10 * MINUTE, clockTime) }],
+  ['day', { step: 30 * MINUTE, steps: 49, label: onEvery(4 * HOUR, clockTime) }],
+  [
+    'week',
+    { step: 3 * HOUR, steps: 57, label: (time) => clockTime(time) < '03' && date(time).split(' ', 2).join(' ') },
+  ],
+  [
+    'month',
+    {
+      step: DAY,
+      steps: 31,
+      label: (time, i) =>
+        i % 5 === 2 &&
+        date(time + 12 * HOUR)
+          .split(' ')
+          .slice(1, 3)
+          .join(' '),
+    },
+  ],
+]);
+
+export function overviewPage({ query, signal }) {
+  const range = RANGES.has(query.range) ? query.range : 'day';
+  const [servers, tiles, pace] = [h('div.actions'), h('div.tiles'), h('div.pace')];
+  onPulse(({ stats, recent, status }) => {
+    repaint(servers, server('RabbitMQ', status?.broker), server('PostgreSQL', status?.database));
+    if (!stats) return;
+    repaint(tiles, counts(stats));
+    repaint(pace, figures(stats, recent));
+  }, signal);
+  const ranges = [...RANGES.keys()].map((name) => ({
+    text: capital(name),
+    href: link('overview', { range: name }),
+    current: name === range,
+  }));
+  return h(
+    'div.stack',
+    heading('Overview', 'What goes out when, and what went wrong.', servers),
+    tiles,
+    card({ title: 'Falling due', aside: segments('Range', ranges) }, forecast(range, signal)),
+    h(
+      'div.columns',
+      card(
+        { title: 'Next out', aside: h('a.more', { href: link('messages', { state: 'scheduled' }) }, 'All scheduled') },
+        nextOut(signal),
+      ),
+      card({ title: 'Release' }, pace),
+    ),
+  );
+}
+
+function server(name, state) {
+  if (!state) return badge('plain', `${name} unknown`);
+  return Object.assign(badge(state.up ? 'good' : 'bad', `${name} ${state.up ? 'up' : 'down'}`), {
+    title: state.trouble ?? '',
+  });
+}
+
+function counts({ at, counts: { scheduled, failed, rejected }, overdue }) {
+  const tile = (name, n, tone, text, href) =>
+    h(
+      'a.tile',
+      { href, 'data-tone': n > 0 && tone },
+      h('span.name', name),
+      h('strong', count(n)),
+      h('span.second', text),
+    );
+  // What has been due for an instant is on its way out, which is no cause for alarm.
+  const late = overdue.oldestMillis > 1000;
+  const overdueText = late
+    ? `The oldest for ${duration(overdue.oldestMillis)}`
+    : overdue.count
+      ? 'Leaving now, or held back'
+      : 'Nothing is behind';
+  return [
+    tile('Waiting', scheduled, null, 'Scheduled for release', link('messages', { state: 'scheduled' })),
+    tile(
+      'Overdue',
+      overdue.count,
+      late && 'warn',
+      overdueText,
+      link('messages', { state: 'scheduled', dueBefore: at }),
+    ),
+    tile('Failed', failed, 'bad', 'Refused by the broker', link('problems')),
+    tile('Rejected', rejected, 'bad', 'Invalid on arrival', link('problems')),
+  ];
+}
+
+function figures({ releasedPerSecond, latenessMillis: lateness }, recent) {
+  const [amount, unit] = inHandyUnit(releasedPerSecond);
+  const figure = (name, value, text, course) =>
+    h('div', h('div', h('span.name', name), h('strong', value), h('span.second', text)), sparkline(recent.map(course)));
+  return [
+    figure(
+      'Rate',
+      [roughly(amount), h('small', ` ${per(unit)}`)],
+      'Over the last minute',
+      (stats) => stats.releasedPerSecond,
+    ),
+    figure(
+      'Lateness',
+      lateness.sampled ? [duration(lateness.p99), h('small', ' p99')] : '–',
+      lateness.sampled ? `Median ${duration(lateness.p50)}, worst ${duration(lateness.max)}` : 'No recent delivery',
+      (stats) => stats.latenessMillis.p99,
+    ),
+  ];
+}
+
+function forecast(range, signal) {
+  const { step, steps, label } = RANGES.get(range);
+  const load = () => {
+    const from = floor(now(), step);
+    return get('forecast', { from, to: from + steps * step, interval: step }, signal);
+  };
+  const render = ({ items }) => {
+    const total = items.reduce((sum, interval) => sum + interval.count, 0);
+    if (total === 0) {
+      const advice = [
+        'Publish to the intake exchange with a header such as ',
+        code('x-delay'),
+        ', or post to ',
+        code('/api/v1/messages'),
+        '.',
+      ];
+      return empty(
+        'clock',
+        `Nothing falls due in the next ${range}`,
+        advice,
+        may.write && button('Schedule a message', { href: link('new') }),
+      );
+    }
+    return [h('p.total', h('strong', messages(total)), ` in the next ${range}`), dueChart(items, label)];
+  };
+  return region({ load, render, wait: USUAL_WAIT, signal });
+}
+
+function nextOut(signal) {
+  const render = ({ items, next }) =>
+    items.length === 0
+      ? empty(
+          'send',
+          next ? 'None of yours is among the next' : 'Nothing is waiting',
+          'The next messages to leave are listed here.',
+        )
+      : table(
+          'next',
+          ['Message', 'Due'],
+          items.map((message) => [
+            twoLines(recordLink(message), code(message.key ?? message.messageId)),
+            twoLines(fromNow(dueAt(message)), moment(dueAt(message))),
+          ]),
+        );
+  return region({
+    load: () => get('messages', { state: 'scheduled', limit: 4 }, signal),
+    render,
+    wait: USUAL_WAIT,
+    signal,
+  });
+}
