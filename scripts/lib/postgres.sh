@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # dir, password and postgres_bin come from scripts/services
-# A private PostgreSQL in $dir/postgres.
+# Private PostgreSQL servers, each in $dir/SERVER. The functions take that name.
 
 # PostgreSQL refuses to run as root.
 as_postgres=(env)
@@ -9,18 +9,17 @@ fi
 
 postgres_pid() {
   local data
-  data=$(cd "$dir/postgres/data" 2>/dev/null && pwd -P) && live_pid "$data/postmaster.pid" "$data"
+  data=$(cd "$dir/$1/data" 2>/dev/null && pwd -P) && live_pid "$data/postmaster.pid" "$data"
 }
 
-postgres_is_ready() { "$postgres_bin/pg_isready" -q -h 127.0.0.1 -p "$(<"$dir/postgres.port")" -U embargo; }
+postgres_is_ready() { "$postgres_bin/pg_isready" -q -h 127.0.0.1 -p "$(<"$dir/$1.port")" -U embargo; }
 
 postgres_start() {
-  postgres_pid >/dev/null && return 0
+  postgres_pid "$1" >/dev/null && return 0
   local home port
-  [[ -d $dir/postgres ]] || postgres_make_home
-  home=$(cd "$dir/postgres" && pwd -P)
+  home=$(postgres_home "$1")
   [[ -d $home/data ]] || postgres_create "$home"
-  port=$(claim_port postgres 5432)
+  port=$(claim_port "$1" 5432)
   cat >"$home/data/services.conf" <<CONF
 listen_addresses = '127.0.0.1'
 port = $port
@@ -31,18 +30,34 @@ CONF
   chmod 644 "$home/data/services.conf"
   # No server runs, but the id in a stale lock file may belong to some other process by now.
   rm -f "$home/data/postmaster.pid"
-  spawn "$dir/postgres.log" "${as_postgres[@]}" "$postgres_bin/postgres" -D "$home/data"
-  await_server PostgreSQL $! "$dir/postgres.log" postgres_is_ready
+  spawn "$dir/$1.log" "${as_postgres[@]}" "$postgres_bin/postgres" -D "$home/data"
+  await_server PostgreSQL $! "$dir/$1.log" postgres_is_ready "$1"
+}
+
+# postgres_follow SERVER PRIMARY: replaces the server's data with a copy, and starts it as a standby.
+postgres_follow() {
+  local home
+  postgres_kill "$1"
+  home=$(postgres_home "$1")
+  rm -rf "$home/data"
+  PGPASSWORD=$password "${as_postgres[@]}" "$postgres_bin/pg_basebackup" -D "$home/data" -h 127.0.0.1 \
+    -p "$(<"$dir/$2.port")" -U embargo --write-recovery-conf --checkpoint fast --no-sync
+  postgres_start "$1"
+}
+
+postgres_home() {
+  [[ -d $dir/$1 ]] || postgres_make_home "$1"
+  (cd "$dir/$1" && pwd -P)
 }
 
 # Where the server's user cannot reach the folder (a clone under /root), it is a link to one it can.
 postgres_make_home() {
   if "${as_postgres[@]}" test -x "$dir"; then
-    mkdir -m 700 "$dir/postgres"
+    mkdir -m 700 "$dir/$1"
   else
-    ln -sfn "$(mktemp -d /var/tmp/embargo-postgres.XXXXXX)" "$dir/postgres"
+    ln -sfn "$(mktemp -d /var/tmp/embargo-postgres.XXXXXX)" "$dir/$1"
   fi
-  if is_root; then chown nobody "$dir/postgres/"; fi
+  if is_root; then chown nobody "$dir/$1/"; fi
 }
 
 # Built aside and then renamed, so that an interrupted first start leaves nothing half made.
@@ -60,13 +75,13 @@ postgres_create() {
 
 postgres_stop() {
   local pid
-  pid=$(postgres_pid) || return 0
+  pid=$(postgres_pid "$1") || return 0
   end_process INT "$pid"
 }
 
 postgres_kill() {
   local pid processes
-  pid=$(postgres_pid) || return 0
+  pid=$(postgres_pid "$1") || return 0
   # Stopped first, so that it starts no child between the listing and the kill.
   kill -STOP "$pid"
   processes="$pid $(pgrep -P "$pid")"

@@ -91,9 +91,9 @@ public final class Backlog {
             topology.declare();
             BooleanSupplier outboxesRead = outboxes.watchBacklog();
             // The detours come second, as reading a queue is what moves its expired messages there.
-            await(mark(queues, deadline), deadline);
-            await(mark(detours, deadline), deadline);
-            await(outboxesRead, deadline);
+            await(mark(queues, deadline), outage, deadline);
+            await(mark(detours, deadline), outage, deadline);
+            await(outboxesRead, outage, deadline);
           } while (outage != outages() && System.nanoTime() - deadline < 0 && !loops.isStopping());
           if (!loops.isStopping()) {
             readAfterOutage = System.nanoTime() - deadline < 0 ? outage : outages();
@@ -126,9 +126,13 @@ public final class Backlog {
     return () -> database.statements(tx -> ReceiptTable.hasMarkers(tx, tokens));
   }
 
-  private void await(BooleanSupplier condition, long deadline) {
+  /** A further outage ends the wait: it needs new markers, and may have destroyed these. */
+  private void await(BooleanSupplier condition, long outage, long deadline) {
     while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0 && !loops.isStopping()) {
       loops.pause(IDLE_WAIT);
+      if (outage != outages()) {
+        return;
+      }
     }
   }
 }

@@ -1,8 +1,10 @@
 package dev.embargo.release;
 
+import dev.embargo.store.Ids;
 import dev.embargo.store.LaneTable;
 import dev.embargo.store.Position;
 import dev.embargo.store.TimerRow;
+import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,6 +60,8 @@ final class Lane {
   private int rounds;
   private int timesBusy;
   private boolean closed;
+  private long failuresSeen;
+  private boolean wary;
 
   Lane(int number) {
     this.number = number;
@@ -89,6 +93,29 @@ final class Lane {
   /** How long to leave the lane to whoever has it: briefly at first, longer during their burst. */
   long busyWaitMillis() {
     return Math.min(200, 1L << Math.min(timesBusy, 8));
+  }
+
+  /**
+   * A server that has crashed or been replaced can give out transaction ids again, which the last
+   * snapshot would take for ones that it has seen.
+   */
+  void noteFailures(long ofTheDatabase) {
+    if (ofTheDatabase != failuresSeen) {
+      failuresSeen = ofTheDatabase;
+      wary = true;
+      forget();
+    }
+  }
+
+  /**
+   * A full database lets a round claim and publish, but not record, so every round would publish
+   * the same messages. After a failure the lane first finds out whether it can record.
+   */
+  void checkItCanRecord(Tx tx, List<TimerRow> due) {
+    if (wary && !due.isEmpty()) {
+      TimerTable.rehearseDelivery(tx, Ids.of(due, TimerRow::id));
+      wary = false;
+    }
   }
 
   /** Starts from the beginning of the lane, which is always right and sometimes slow. */

@@ -89,6 +89,7 @@ final class Round {
   }
 
   private double release(Tx tx, Lane lane, Publisher publisher) {
+    lane.noteFailures(database.failures());
     LaneTable.Look look = lane.look(tx);
     ClockReading clock = look.clock();
     storeClock.learn(clock);
@@ -105,6 +106,7 @@ final class Round {
     }
 
     List<TimerRow> due = lane.claim(tx, clock.whole(), allowance, !backlog.isRead());
+    lane.checkItCanRecord(tx, due);
     List<TakeDownTable.Link> superseded =
         tools.takeDowns.lockSuperseded(
             tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());

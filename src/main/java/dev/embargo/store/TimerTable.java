@@ -76,9 +76,20 @@ public final class TimerTable {
   }
 
   private static void end(Tx tx, long[] ids, Ending ending, @Nullable Long lateMillis) {
-    if (ids.length == 0) {
-      return;
+    if (ids.length > 0) {
+      writeOutcomes(tx, ids, ending, lateMillis);
+      tx.announce(new Ended(ending.state(), ids));
     }
+  }
+
+  /** Fails if these deliveries could not be recorded, and otherwise changes nothing. */
+  public static void rehearseDelivery(Tx tx, long[] ids) {
+    tx.update("savepoint rehearsal");
+    writeOutcomes(tx, ids, Ending.DELIVERED, null);
+    tx.update("rollback to rehearsal; release rehearsal");
+  }
+
+  private static void writeOutcomes(Tx tx, long[] ids, Ending ending, @Nullable Long lateMillis) {
     State state = ending.state();
     boolean attempted = state == State.DELIVERED || state == State.FAILED;
     tx.update(
@@ -100,7 +111,6 @@ public final class TimerTable {
         Ending.LAPSED.reason(),
         ending.reason(),
         state == State.EXPIRED);
-    tx.announce(new Ended(state, ids));
   }
 
   public static Closed anyClosed(Tx tx, long since) {

@@ -29,7 +29,7 @@ public final class Broker {
   private Connection publishing;
   private Connection consuming;
 
-  Broker(String virtualHost) {
+  public Broker(String virtualHost) {
     this.virtualHost = virtualHost;
     Servers.erlang(
         """
@@ -139,7 +139,7 @@ public final class Broker {
     disconnect();
   }
 
-  void drop() {
+  public void drop() {
     disconnect();
     Servers.erlang("rabbit_vhost:delete(<<\"%s\">>, <<\"tests\">>)".formatted(virtualHost));
   }

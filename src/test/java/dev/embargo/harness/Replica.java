@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** One process of the packaged service. It keeps its port and its log across restarts. */
@@ -30,6 +32,9 @@ public final class Replica {
           "-XX:+UseSerialGC",
           "-jar",
           "target/quarkus-app/quarkus-run.jar");
+
+  /** A replica that has not started yet does not hold its port. */
+  private static final Set<Integer> PORTS_GIVEN_OUT = ConcurrentHashMap.newKeySet();
 
   static {
     Runtime.getRuntime()
@@ -47,7 +52,7 @@ public final class Replica {
   private TcpProxy brokerLink;
   private Process process;
 
-  Replica(String name, Database database, Broker broker) {
+  public Replica(String name, Database database, Broker broker) {
     this.log = Path.of("target", "it-logs", name + ".log");
     this.database = database;
     this.broker = broker;
@@ -190,7 +195,7 @@ public final class Replica {
     return new String(Unchecked.get(() -> Files.readAllBytes(log)), UTF_8);
   }
 
-  void discard() {
+  public void discard() {
     if (isRunning()) {
       kill();
     }
@@ -226,7 +231,7 @@ public final class Replica {
   private static int freePort() {
     int candidate = ThreadLocalRandom.current().nextInt(20_000, 32_000);
     try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+      return PORTS_GIVEN_OUT.add(candidate) ? socket.getLocalPort() : freePort();
     } catch (IOException taken) {
       return freePort();
     }

@@ -1,18 +1,36 @@
 package dev.embargo.harness;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A link to a server on loopback that a test can break, while the server itself stays up. */
 public final class TcpProxy implements AutoCloseable {
+  /** Sees what one read brings, a character per byte, before it goes on. */
+  public interface Tap {
+    /** What to pass on instead; nothing resets the connection. */
+    Optional<String> relay(String bytes);
+  }
+
+  /** Which way bytes travel. */
+  public enum Direction {
+    TO_SERVER,
+    TO_CLIENT
+  }
+
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final ServerSocket listener = Unchecked.get(() -> new ServerSocket(0, 100, LOOPBACK));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Map<Direction, Tap> taps = new ConcurrentHashMap<>();
   private final int serverPort;
   private boolean refusing;
   private boolean silent;
@@ -42,6 +60,11 @@ public final class TcpProxy implements AutoCloseable {
   public Fault silence() {
     setSilent(true);
     return () -> setSilent(false);
+  }
+
+  public Fault tap(Direction direction, Tap tap) {
+    taps.put(direction, tap);
+    return () -> taps.remove(direction);
   }
 
   @Override
@@ -85,20 +108,21 @@ public final class TcpProxy implements AutoCloseable {
       Socket server = new Socket(LOOPBACK, serverPort);
       sockets.add(client);
       sockets.add(server);
-      inBackground(() -> forward(client, server));
-      inBackground(() -> forward(server, client));
+      inBackground(() -> forward(client, server, Direction.TO_SERVER));
+      inBackground(() -> forward(server, client, Direction.TO_CLIENT));
     } catch (IOException serverIsDown) {
       reset(client);
     }
   }
 
-  private void forward(Socket from, Socket to) {
+  private void forward(Socket from, Socket to, Direction direction) {
     byte[] buffer = new byte[64 * 1024];
     try {
       to.setTcpNoDelay(true);
       for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+        byte[] passed = tapped(direction, Arrays.copyOf(buffer, length));
         waitWhileSilent();
-        to.getOutputStream().write(buffer, 0, length);
+        to.getOutputStream().write(passed);
       }
       waitWhileSilent();
       to.close();
@@ -107,6 +131,15 @@ public final class TcpProxy implements AutoCloseable {
     }
     reset(from);
     reset(to);
+  }
+
+  private byte[] tapped(Direction direction, byte[] bytes) throws IOException {
+    Tap tap = taps.get(direction);
+    return tap == null
+        ? bytes
+        : tap.relay(new String(bytes, ISO_8859_1))
+            .orElseThrow(() -> new IOException("cut by a tap"))
+            .getBytes(ISO_8859_1);
   }
 
   private void reset(Socket socket) {

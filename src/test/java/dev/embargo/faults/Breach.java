@@ -1,0 +1,23 @@
+package dev.embargo.faults;
+
+/** A broken promise. */
+enum Breach {
+  /** Acknowledged, and not in the store. */
+  LOST,
+  /** Recorded as delivered, and never seen by the consumer. */
+  UNDELIVERED,
+  WRONG_END,
+  EARLY,
+  STALE,
+  ALTERED,
+  SENT_THOUGH_CANCELLED,
+  STORED_TWICE,
+  COPY_UNDER_ANOTHER_ID,
+  TOO_MANY_COPIES,
+  OUT_OF_ORDER,
+  OVER_RATE_LIMIT,
+  WRONG_OCCURRENCES,
+  WRONG_REPLY,
+  /** The service ended by itself, or logged an error that it did not expect. */
+  SURPRISE
+}

@@ -1,0 +1,54 @@
+package dev.embargo.faults;
+
+import java.util.List;
+
+/**
+ * The faults that the whole suite injects on one layout.
+ *
+ * @param percent its share of the messages
+ */
+record Stage(Layout layout, int percent, List<Dose> doses) {
+  /** A fault, and how often it strikes. */
+  record Dose(int times, Mishap mishap) {}
+
+  static final List<Stage> ALL =
+      List.of(
+          new Stage(
+              Layout.PLAIN,
+              91,
+              List.of(
+                  new Dose(9, ServiceFaults.KILL),
+                  new Dose(1, ServiceFaults.CRASH_LOOP),
+                  new Dose(2, ServiceFaults.FREEZE),
+                  new Dose(1, ServiceFaults.ROLLING_RESTART),
+                  new Dose(2, ServiceFaults.SKEWED_CLOCK),
+                  new Dose(2, ServiceFaults.CANCEL_WHILE_DOWN),
+                  new Dose(4, BrokerFaults.KILL),
+                  new Dose(3, BrokerFaults.MEMORY_ALARM),
+                  new Dose(3, BrokerFaults.DISK_ALARM),
+                  new Dose(32, BrokerFaults.CUT),
+                  new Dose(2, BrokerFaults.SILENCE),
+                  new Dose(4, BrokerFaults.OUTBOUND_DELETED),
+                  new Dose(4, BrokerFaults.INTAKE_EXCHANGE_DELETED),
+                  new Dose(5, BrokerFaults.INTAKE_QUEUE_DELETED),
+                  new Dose(4, BrokerFaults.FULL_QUEUE),
+                  new Dose(4, BrokerFaults.REVOKED),
+                  new Dose(16, BrokerFaults.CONSUMER_CANCELLED),
+                  new Dose(6, DatabaseFaults.CRASH),
+                  new Dose(1, DatabaseFaults.AWAY),
+                  new Dose(32, DatabaseFaults.CUT),
+                  new Dose(32, DatabaseFaults.CUT_AT_COMMIT),
+                  new Dose(2, DatabaseFaults.SILENCE),
+                  new Dose(4, DatabaseFaults.READ_ONLY),
+                  new Dose(4, DatabaseFaults.FULL))),
+          new Stage(
+              Layout.POOLED,
+              3,
+              List.of(
+                  new Dose(3, DatabaseFaults.POOLER_KILLED),
+                  new Dose(1, ServiceFaults.KILL),
+                  new Dose(4, DatabaseFaults.CUT),
+                  new Dose(4, DatabaseFaults.CUT_AT_COMMIT))),
+          new Stage(Layout.STANDBY, 3, List.of(new Dose(4, DatabaseFaults.PROMOTION))),
+          new Stage(Layout.CLUSTER, 3, List.of(new Dose(3, BrokerFaults.LEADER_LOSS))));
+}

@@ -1,0 +1,14 @@
+package dev.embargo.faults;
+
+/** A way into the service, with its share of the load. */
+enum Way {
+  AMQP(60),
+  REST(25),
+  OUTBOX(15);
+
+  final int percent;
+
+  Way(int percent) {
+    this.percent = percent;
+  }
+}
