@@ -45,6 +45,20 @@ groups:
         annotations:
           summary: The broker keeps returning or refusing messages; often no queue is bound.
 
+      - alert: EmbargoScheduleLag
+        expr: max by (namespace, job) (embargo_schedule_lag_seconds) > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A recurring schedule is {{ $value | humanizeDuration }} behind."
+
+      - alert: EmbargoHeldMessagesWillExpire
+        expr: max by (namespace, job) (embargo_held_expiring_messages) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} messages will expire before their turn under a rate limit."
+
       - alert: EmbargoMessagesExpired
         expr: sum by (namespace, job) (increase(embargo_outcomes_total{state="expired"}[15m])) > 0
         labels: {severity: warning}

@@ -165,3 +165,14 @@ use_browser() {
   prefix=$(cached debian-browser install_debian_browser chromium chromium-driver)
   PATH=$prefix/bin:$PATH
 }
+
+# Prints the folder of the JDK release that the image runs on, or nothing if there is no way to get it.
+image_java_home() {
+  local java prefix
+  for java in /usr/lib/jvm/*-25-*/bin/java; do
+    if [[ -x $java ]]; then echo "${java%/bin/java}" && return; fi
+  done
+  if conda_tool >/dev/null; then
+    prefix=$(cached openjdk-25 install_from_conda openjdk=25) && echo "$prefix/lib/jvm"
+  fi
+}

@@ -15,5 +15,7 @@ COPY --from=build /build/target/quarkus-app/app app
 COPY --from=build /build/target/quarkus-app/quarkus-run.jar ./
 USER 10001:10001
 EXPOSE 8080
-ENV JDK_JAVA_OPTIONS="-Xmx256m -XX:+ExitOnOutOfMemoryError"
+# Left alone, the JVM and malloc size themselves by the node's cores, past the pod's memory limit.
+ENV JDK_JAVA_OPTIONS="-Xmx256m -XX:+UseG1GC -XX:ActiveProcessorCount=2 -XX:+ExitOnOutOfMemoryError"
+ENV MALLOC_ARENA_MAX=2
 ENTRYPOINT ["java", "-jar", "quarkus-run.jar"]

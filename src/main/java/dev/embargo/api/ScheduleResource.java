@@ -6,6 +6,7 @@ import dev.embargo.control.Lookups;
 import dev.embargo.control.Scheduling;
 import dev.embargo.message.Caller;
 import dev.embargo.reading.DraftParser;
+import dev.embargo.reading.RequestTrace;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.POST;
@@ -71,7 +72,10 @@ public final class ScheduleResource {
   public Response schedule(@Context HttpServerRequest request, InputStream body) {
     Caller caller = callers.current();
     Receipt receipt =
-        bodies.read(request, body, json -> scheduling.one(parser.parse(json), caller));
+        bodies.read(
+            request,
+            body,
+            json -> scheduling.one(traceOf(request).join(parser.parse(json)), caller));
     ItemResult result = ItemResult.of(receipt, callers.seesContent());
     if (result.problem() != null) {
       return result.problem().toResponse();
@@ -109,8 +113,17 @@ public final class ScheduleResource {
         body,
         json -> {
           List<ItemResult> items = new ArrayList<>();
-          scheduling.batch(json, caller, receipt -> items.add(ItemResult.of(receipt, content)));
+          scheduling.batch(
+              json,
+              traceOf(request),
+              caller,
+              receipt -> items.add(ItemResult.of(receipt, content)));
           return new BatchResult(items);
         });
+  }
+
+  private static RequestTrace traceOf(HttpServerRequest request) {
+    return new RequestTrace(
+        request.getHeader(RequestTrace.PARENT), request.getHeader(RequestTrace.STATE));
   }
 }

@@ -12,6 +12,7 @@ import dev.embargo.reading.Draft;
 import dev.embargo.reading.DraftParser;
 import dev.embargo.reading.Instruction;
 import dev.embargo.reading.JsonSlice;
+import dev.embargo.reading.RequestTrace;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +65,7 @@ public final class Scheduling {
    *
    * @throws Unavailable if the database fails before any item is known to be committed
    */
-  public void batch(JsonSlice batch, Caller caller, Consumer<Receipt> results) {
+  public void batch(JsonSlice batch, RequestTrace trace, Caller caller, Consumer<Receipt> results) {
     List<JsonSlice> items = parser.split(batch);
     int done = 0;
     try {
@@ -75,7 +76,7 @@ public final class Scheduling {
             && items.get(end).to() - items.get(done).from() < PIECE_BYTES) {
           end++;
         }
-        piece(items.subList(done, end), caller).forEach(results);
+        piece(items.subList(done, end), trace, caller).forEach(results);
         done = end;
       }
     } catch (Unavailable outage) {
@@ -91,12 +92,12 @@ public final class Scheduling {
     }
   }
 
-  private List<Receipt> piece(List<JsonSlice> items, Caller caller) {
+  private List<Receipt> piece(List<JsonSlice> items, RequestTrace trace, Caller caller) {
     List<Instruction> instructions = new ArrayList<>();
     Map<Integer, Receipt> refused = new HashMap<>();
     for (int i = 0; i < items.size(); i++) {
       try {
-        instructions.add(read(parser.parse(items.get(i)), caller));
+        instructions.add(read(trace.join(parser.parse(items.get(i))), caller));
       } catch (Refusal refusal) {
         refused.put(i, new Receipt.Refused(refusal));
       }

@@ -26,7 +26,12 @@ import java.util.function.Consumer;
  */
 final class Dispatch {
   /** A publish, with what is needed to record its verdict. */
-  record Sent(TimerRow timer, Destination destination, Attempt attempt, double lateMillis) {}
+  record Sent(
+      TimerRow timer,
+      Destination destination,
+      Attempt attempt,
+      double lateMillis,
+      long acceptedAt) {}
 
   private record Leaving(TimerRow timer, MessageTable.Outgoing message) {}
 
@@ -195,7 +200,7 @@ final class Dispatch {
     Attempt attempt =
         publisher.publish(timer.id(), message.destination(), envelope.encode(), message.body());
     double lateMillis = clock.latestAt(System.nanoTime()) - (double) timer.dueAt();
-    sent.add(new Sent(timer, message.destination(), attempt, lateMillis));
+    sent.add(new Sent(timer, message.destination(), attempt, lateMillis, message.acceptedAt()));
     if (alone) {
       publisher.awaitVerdicts();
       if (attempt.verdict() == Attempt.Verdict.CONFIRMED) {

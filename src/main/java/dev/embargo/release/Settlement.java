@@ -138,7 +138,8 @@ final class Settlement {
       if (verdict != Attempt.Verdict.CONFIRMED && !delivered.contains(one.timer().id())) {
         refused += verdict.isRefusal() ? 1 : 0;
       } else if (!rules.ownsLane()) { // What a pause or a rate limit has held is late on purpose.
-        lateMillis.add(one.lateMillis());
+        long lateOnArrival = Math.max(0, one.acceptedAt() - one.timer().dueAt());
+        lateMillis.add(one.lateMillis() - (double) lateOnArrival);
       }
     }
     tx.announce(new Released(lateMillis.build().toArray(), refused));

@@ -19,7 +19,13 @@ public final class MessageTable {
   /** What a release needs of a message. */
   @SuppressWarnings("ArrayRecordComponent") // Bodies are too large to copy, and are never compared.
   public record Outgoing(
-      long id, long startsAt, long endsAt, Destination destination, byte[] envelope, byte[] body) {}
+      long id,
+      long startsAt,
+      long endsAt,
+      long acceptedAt,
+      Destination destination,
+      byte[] envelope,
+      byte[] body) {}
 
   private static final String COLUMNS =
       """
@@ -114,14 +120,15 @@ public final class MessageTable {
   public static List<Outgoing> readOutgoing(Tx tx, long[] ids) {
     return tx.list(
         """
-        select id, starts_at, exchange, routing_key, envelope, body, ends_at from scheduled_message
-        where id = any(?) and body is not null
+        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at
+        from scheduled_message where id = any(?) and body is not null
         """,
         row ->
             new Outgoing(
                 row.getLong(1),
                 row.getLong(2),
                 Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
+                row.getLong(8),
                 new Destination(row.getString(3), row.getString(4)),
                 row.getBytes(5),
                 row.getBytes(6)),

@@ -51,6 +51,8 @@ public final class Replica {
   private TcpProxy databaseLink;
   private TcpProxy brokerLink;
   private Process process;
+  private List<String> command = COMMAND;
+  private Path folder = Path.of(".");
 
   public Replica(String name, Database database, Broker broker) {
     this.log = Path.of("target", "it-logs", name + ".log");
@@ -105,6 +107,12 @@ public final class Replica {
         .env("RABBITMQ_PORT", Integer.toString(brokerLink.port()));
   }
 
+  public Replica launchedBy(List<String> otherCommand, Path otherFolder) {
+    command = otherCommand;
+    folder = otherFolder;
+    return this;
+  }
+
   /** Gives it a wall clock that is ahead by so much, or behind if negative. */
   public Replica withClockOff(Duration skew) {
     return env("LD_PRELOAD", setting("FAKETIME_LIBRARY"))
@@ -135,7 +143,8 @@ public final class Replica {
       throw new IllegalStateException("already running");
     }
     ProcessBuilder builder =
-        new ProcessBuilder(COMMAND)
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
     builder.environment().clear();

@@ -79,7 +79,8 @@ class MetricsIT {
             "embargo_outcomes_total{state=\"expired\"}", 1,
             "embargo_outcomes_total{state=\"replaced\"}", 1,
             "embargo_outcomes_total{state=\"cancelled\"}", 1,
-            "embargo_lateness_seconds_count", 2));
+            "embargo_lateness_seconds_count", 2,
+            "embargo_lateness_seconds_bucket{le=\"300.0\"}", 2));
     Wait.untilAsserted(
         () -> {
           Scrape now = scrape();

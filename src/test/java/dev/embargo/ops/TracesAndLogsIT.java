@@ -91,6 +91,33 @@ class TracesAndLogsIT {
   }
 
   @Test
+  void overRestAMessageJoinsTheRequestsTraceUnlessItNamesItsOwn() {
+    Inbox inbox = sandbox.broker().inbox("rest");
+    RestMessage message = RestMessage.to("rest");
+    String own = "00-" + "a".repeat(32) + "-" + PARENT + "-00";
+    String[] context = {"traceparent", traceparent, "tracestate", "shop=1"};
+
+    sandbox.http().send("POST", "/messages", message.id("single"), context).expect(201);
+    sandbox
+        .http()
+        .send("POST", "/messages", message.id("malformed"), "traceparent", "00-x")
+        .expect(201);
+    List<RestMessage> batch =
+        List.of(
+            message.id("batched"), message.id("own").with("headers", Map.of("traceparent", own)));
+    sandbox.http().send("POST", "/messages/batch", batch, context).expect(200);
+
+    for (String id : List.of("single", "batched")) {
+      assertThat(inbox.await(id).header("traceparent")).isEqualTo(traceparent);
+      assertThat(inbox.await(id).header("tracestate")).isEqualTo("shop=1");
+    }
+    assertThat(inbox.await("own").header("traceparent")).isEqualTo(own);
+    assertThat(inbox.await("own").headers()).doesNotContainKey("tracestate");
+    assertThat(inbox.await("malformed").headers()).doesNotContainKey("traceparent");
+    awaitSpans("embargo accept", "embargo accept", "embargo release", "embargo release");
+  }
+
+  @Test
   void aRejectionShowsInTheTraceWithItsReasonButNotTheValue() {
     sandbox
         .broker()
