@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.Sandbox;
+import dev.embargo.harness.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -19,14 +20,28 @@ class StartupIT {
   @Test
   void withoutALoginItRefusesToStartBeforeItLooksForTheDatabase() throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      String url = "jdbc:postgresql://127.0.0.1:" + silent.getLocalPort() + "/embargo";
-      Replica replica =
-          sandbox.newReplica().without("EMBARGO_AUTH").env("QUARKUS_DATASOURCE_JDBC_URL", url);
-
-      assertThat(refusalOf(replica))
+      assertThat(refusalOf(withDatabaseAt(silent).without("EMBARGO_AUTH")))
           .contains(
               "EMBARGO_TOKENS_<NAME>_SECRET", "QUARKUS_OIDC_AUTH_SERVER_URL", "EMBARGO_AUTH=none");
     }
+  }
+
+  @Test
+  void aSignalEndsAStartThatWaitsForTheDatabase() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Replica replica = withDatabaseAt(silent).launch();
+      silent.setSoTimeout((int) Wait.PATIENCE.toMillis());
+      silent.accept().close();
+
+      replica.stop();
+
+      assertThat(replica.awaitExit()).isEqualTo(143);
+    }
+  }
+
+  private static Replica withDatabaseAt(ServerSocket server) {
+    String url = "jdbc:postgresql://127.0.0.1:" + server.getLocalPort() + "/embargo";
+    return sandbox.newReplica().env("QUARKUS_DATASOURCE_JDBC_URL", url);
   }
 
   @ParameterizedTest

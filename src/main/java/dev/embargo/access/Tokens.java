@@ -39,14 +39,14 @@ public final class Tokens {
 
   private void add(String name, Settings.TokenSettings token, Limits limits) {
     String setting = "embargo.tokens." + name + ".";
-    // A secret that was read from a file often ends in a line break.
+    // A secret that was read from a file often ends in a line break. Quarkus rewrites $$ and ${}.
     String secret = token.secret().strip();
-    if (secret.length() < SHORTEST_SECRET || !secret.matches("\\p{Graph}+")) {
+    if (secret.length() < SHORTEST_SECRET || !secret.matches("[\\p{Graph}&&[^$]]+")) {
       throw new WrongSetting(
           setting + "secret",
           "must be at least "
               + SHORTEST_SECRET
-              + " ASCII characters with no space, such as the output of openssl rand -hex 32");
+              + " ASCII characters with no space or $, such as the output of openssl rand -hex 32");
     }
     Set<String> roles =
         token.role().stream()

@@ -5,7 +5,9 @@ import dev.embargo.loop.Outage;
 import io.quarkus.runtime.QuarkusBindException;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.ConfigValidationException;
+import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -55,11 +57,24 @@ final class Causes {
             ? invalid.getProblem(0).getMessage()
             : Objects.toString(failure.getMessage(), "");
     WrongSetting named = namedIn(message);
-    return named == null
-            && (failure instanceof ConfigurationException
-                || failure instanceof ConfigValidationException)
-        ? new WrongSetting(message)
-        : named;
+    if (named != null) {
+      return named;
+    }
+    if (failure instanceof ConfigurationException || failure instanceof ConfigValidationException) {
+      return new WrongSetting(message);
+    }
+    if (failure instanceof NoSuchFileException) {
+      return new WrongSetting("A setting names a file that does not exist: " + message);
+    }
+    return failure instanceof IllegalArgumentException && isFromQuarkusAlone(failure)
+        ? new WrongSetting("Quarkus refuses one of its settings: " + message)
+        : null;
+  }
+
+  private static boolean isFromQuarkusAlone(Throwable failure) {
+    return Arrays.stream(failure.getStackTrace())
+        .map(StackTraceElement::getClassName)
+        .noneMatch(name -> name.startsWith("dev.embargo.") && !name.equals(Main.class.getName()));
   }
 
   private static @Nullable WrongSetting namedIn(String message) {

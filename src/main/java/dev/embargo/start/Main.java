@@ -24,10 +24,12 @@ public final class Main {
     // Until Quarkus has read its settings and set the level. If it fails, it prints all before
     // that.
     Logger.getLogger("").setLevel(Level.WARNING);
+    EarlyStop.install();
     Quarkus.run(null, Main::exit, arguments);
   }
 
   private static void exit(int code, @Nullable Throwable failure) {
+    EarlyStop.disarm();
     if (failure != null) {
       // The log may not have been set up yet, or may have been closed.
       System.err.println(

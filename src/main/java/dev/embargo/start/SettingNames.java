@@ -49,17 +49,17 @@ final class SettingNames {
   private static void read(String variable, String value, Map<String, String> overlooked) {
     for (String known : KNOWN) {
       // An item of a list can be set by its index.
-      Matcher match = Pattern.compile(spelt(known, "(.+)") + "(?:_\\d+_)?").matcher(variable);
+      Matcher match =
+          Pattern.compile(spelt(known, "(.+)") + "(?:_(?<index>\\d+)_)?").matcher(variable);
       if (match.matches()) {
         // As a template leaves it when its own variable is missing.
         if (known.equals("embargo.tokens.*.tenant") && value.isBlank()) {
           throw new WrongSetting(variable + " is empty; remove it if the token is for all tenants");
         }
-        if (match.groupCount() > 0
-            && match.group(1).matches("[^_].*_.*")
-            && !variable.endsWith("_")) {
+        if (known.contains("*") && match.group(1).matches("[^_].*_.*")) {
           String name = match.group(1).toLowerCase(Locale.ROOT).replace('_', '-');
-          overlooked.put(known.replace("*", name), value);
+          String index = match.group("index") == null ? "" : "[" + match.group("index") + "]";
+          overlooked.put(known.replace("*", name) + index, value);
         }
         return;
       }

@@ -31,7 +31,7 @@ public final class DatabaseLogin implements FlywayConfigurationCustomizer {
       migration.getDataSource().getConnection().close();
     } catch (SQLException failure) {
       String state = Objects.toString(failure.getSQLState(), "");
-      if (state.startsWith("28")) {
+      if (state.startsWith("28") || state.equals("08004")) {
         throw new WrongSetting(
             "quarkus.datasource.username",
             "or its password is refused by PostgreSQL: " + Outage.describe(failure));

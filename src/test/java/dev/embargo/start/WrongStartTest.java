@@ -26,6 +26,7 @@ class WrongStartTest {
           EMBARGO_AUTH=token | can only be none
           EMBARGO_TOKENS_CI_SECRET=canary | (EMBARGO_TOKENS_CI_SECRET) must be at least 16
           EMBARGO_TOKENS_CI_SECRET=canary with three spaces | with no space
+          EMBARGO_TOKENS_CI_SECRET=canary$$0123456789 | with no space or $
           EMBARGO_TOKENS_CI_SECRET= | (EMBARGO_TOKENS_CI_SECRET) must be set
           EMBARGO_TOKENS_CI_SECRET=0123456789${canary} | (EMBARGO_TOKENS_CI_SECRET)
           EMBARGO_TOKENS_CI_ROLE=admin | must be producer, viewer or operator
@@ -72,6 +73,21 @@ class WrongStartTest {
   }
 
   @Test
+  void aNameMayHaveSeveralWords() {
+    Map<String, String> environment =
+        Map.of(
+            "EMBARGO_SOURCES_STORY_FEED_EXCHANGE", "a",
+            "EMBARGO_SOURCES_STORY_FEED_ROUTING_KEYS_0_", "b",
+            "EMBARGO_SOURCES_SHOP_TARGET_EXCHANGE", "c");
+
+    assertThat(SettingNames.check(environment))
+        .isEqualTo(
+            Map.of(
+                "embargo.sources.story-feed.exchange", "a",
+                "embargo.sources.story-feed.routing-keys[0]", "b"));
+  }
+
+  @Test
   void aMisspellingInAFileIsRefusedToo() {
     var file = new PropertiesConfigSource(Map.of("embargo.prefx", "a"), "file");
 
@@ -84,7 +100,7 @@ class WrongStartTest {
 
   @Test
   void aBugKeepsItsTrace() {
-    assertThat(Causes.sentence(new IllegalStateException("a bug"))).isEmpty();
+    assertThat(Causes.sentence(new IllegalArgumentException("a bug"))).isEmpty();
   }
 
   private static void check(String variables) {
