@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the setting behind a failed start. Any other failure is a bug, and keeps its trace. */
@@ -47,7 +48,7 @@ final class Causes {
           "quarkus.http.port",
           "or its host is not free to listen on: " + taken.getHost() + ":" + taken.getPort());
     }
-    if (failure instanceof SQLException) {
+    if (failure instanceof SQLException || failure instanceof FlywayValidateException) {
       return new WrongSetting(
           "quarkus.datasource.jdbc.url",
           "names a database that cannot be used: " + Outage.describe(failure));
@@ -74,7 +75,8 @@ final class Causes {
   private static boolean isFromQuarkusAlone(Throwable failure) {
     return Arrays.stream(failure.getStackTrace())
         .map(StackTraceElement::getClassName)
-        .noneMatch(name -> name.startsWith("dev.embargo.") && !name.equals(Main.class.getName()));
+        .takeWhile(name -> !name.startsWith("io.quarkus."))
+        .noneMatch(name -> name.startsWith("dev.embargo."));
   }
 
   private static @Nullable WrongSetting namedIn(String message) {

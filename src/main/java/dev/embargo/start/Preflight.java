@@ -12,13 +12,17 @@ import dev.embargo.store.DatabaseLogin;
 import dev.embargo.store.OutboxTable;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the settings before Quarkus starts, since that may wait minutes for the database. */
 final class Preflight {
+  private static final String FILES = "quarkus.config.locations";
   private static final int AHEAD_OF_THE_USUAL = 1_000;
 
   private Preflight() {}
@@ -30,6 +34,7 @@ final class Preflight {
             .withConverter(Boolean.class, AHEAD_OF_THE_USUAL, Preflight::strictly)
             .withMapping(Settings.class)
             .build();
+    config.getOptionalValues(FILES, String.class).orElse(List.of()).forEach(Preflight::checkFile);
     Settings settings = config.getConfigMapping(Settings.class);
     Login login = Login.of(settings, config);
     // Each of these refuses what it cannot work with.
@@ -50,6 +55,13 @@ final class Preflight {
       implied.put(LocalGuard.HOST, "127.0.0.1");
     }
     return implied;
+  }
+
+  /** Quarkus passes over a path that leads nowhere, and so over every setting that was meant. */
+  private static void checkFile(String location) {
+    if (!location.contains(":") && !Files.exists(Path.of(location))) {
+      throw new WrongSetting(FILES, "names a file that does not exist: " + location);
+    }
   }
 
   /** The usual converter takes every word that it does not know for false. */

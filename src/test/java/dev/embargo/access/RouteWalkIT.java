@@ -208,7 +208,7 @@ class RouteWalkIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/q/health", "/q/metrics", "/q/openapi", "/q/swagger-ui/"})
+  @ValueSource(strings = {"/", "/q/health", "/q/metrics", "/q/openapi", "/q/swagger-ui/"})
   void whatIsPublicHoldsNoSecret(String path) {
     storeForAcme();
 

@@ -40,6 +40,7 @@ class WrongStartTest {
           EMBARGO_DECLARE_TOPOLOGY=ture | write true or false
           EMBARGO_RETENTION=-1s | must not be negative
           EMBARGO_SOURCES_SHOP_ZONE=UTC | EMBARGO_SOURCES_SHOP_EXCHANGE
+          QUARKUS_CONFIG_LOCATIONS=no.properties | does not exist: no.properties
           QUARKUS_OIDC_AUTH_SERVER_URL=localhost | must be the issuer's URL
           QUARKUS_DATASOURCE_JDBC_URL= | (QUARKUS_DATASOURCE_JDBC_URL) must look like
           RABBITMQ_PORT=tcp://localhost:5672 | enableServiceLinks
