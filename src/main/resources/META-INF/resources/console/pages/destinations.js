@@ -55,7 +55,7 @@ function cells(destination, refresh) {
       paused ? badge('warn', 'Paused') : perSecond ? badge('accent', 'Limited') : badge('good', 'Flowing'),
       settings,
     ),
-    backlog?.waiting ? heldBack(backlog) : h('span.second', 'Nothing'),
+    backlog?.waiting ? heldBack(backlog) : h('span.second', 'Nothing is held'),
     may.operate &&
       h(
         'div.actions',
@@ -82,7 +82,7 @@ const heldBack = ({ waiting, estimated, throughAt, expiring }) =>
   twoLines(
     `${estimated ? 'About ' : ''}${count(waiting)} due`,
     throughAt
-      ? ['Through ', fromNow(throughAt), expiring > 0 && `; ${count(expiring)} will expire first`]
+      ? ['Through ', fromNow(throughAt), expiring > 0 && h('div', `${count(expiring)} will expire first`)]
       : 'Until it is resumed',
   );
 

@@ -39,7 +39,7 @@ export function messagesPage({ query, signal }) {
   const actions = may.operate ? (STATES.get(state) ?? []) : [];
   return h(
     'div.stack',
-    heading('Messages', 'Everything that is waiting, or has ended and is still kept.'),
+    heading('Messages', 'What is waiting, and what has ended.'),
     tabs(state, narrowing, signal),
     card(
       {},
@@ -47,18 +47,15 @@ export function messagesPage({ query, signal }) {
         'div.toolbar',
         h('div.actions', button('Filter', { icon: 'filter', onclick: () => filterDialog(filter) }), chips(filter)),
         h(
-          'div.actions',
-          h(
-            'div.actions.bulk',
-            actions.map((action) =>
-              button(`${action.verb} all`, {
-                icon: action.icon,
-                onclick: () => bulkDialog(action, filter, list.refresh),
-              }),
-            ),
+          'div.actions.bulk',
+          actions.map((action) =>
+            button(`${action.verb} all`, {
+              icon: action.icon,
+              onclick: () => bulkDialog(action, filter, list.refresh),
+            }),
           ),
-          iconButton('Refresh', 'retry', list.refresh),
         ),
+        iconButton('Refresh', 'retry', list.refresh),
       ),
       list,
     ),
@@ -81,7 +78,12 @@ function tabs(current, narrowing, signal) {
       capital(state ?? 'all'),
       tallies.get(state),
     );
-  return h('nav.tabs', { 'aria-label': 'State' }, [undefined, ...STATES.keys()].map(tab));
+  const strip = h('nav.tabs', { 'aria-label': 'State' }, [undefined, ...STATES.keys()].map(tab));
+  // On a phone the strip scrolls.
+  requestAnimationFrame(() =>
+    strip.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' }),
+  );
+  return strip;
 }
 
 function nothing({ next }, { state, search, cursor }, narrowed) {

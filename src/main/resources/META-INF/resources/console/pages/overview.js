@@ -4,7 +4,7 @@ import { count, inHandyUnit, messages, per, roughly } from '../lib/numbers.js';
 import { USUAL_WAIT } from '../lib/poll.js';
 import { onPulse } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
-import { may } from '../lib/session.js';
+import { may, session } from '../lib/session.js';
 import { clockTime, date, DAY, duration, floor, fromNow, HOUR, MINUTE, moment, now } from '../lib/time.js';
 import { dueChart, sparkline } from '../ui/chart.js';
 import { badge, button, card, code, empty, heading, region, segments, table, twoLines } from '../ui/parts.js';
@@ -57,7 +57,7 @@ export function overviewPage({ query, signal }) {
     h(
       'div.columns',
       card(
-        { title: 'Next out', aside: h('a.more', { href: link('messages', { state: 'scheduled' }) }, 'All scheduled') },
+        { title: 'Due next', aside: h('a.more', { href: link('messages', { state: 'scheduled' }) }, 'All scheduled') },
         nextOut(signal),
       ),
       card({ title: 'Release' }, pace),
@@ -155,8 +155,8 @@ function nextOut(signal) {
     items.length === 0
       ? empty(
           'send',
-          next ? 'None of yours is among the next' : 'Nothing is waiting',
-          'The next messages to leave are listed here.',
+          next ? 'None of yours is among the next' : 'Nothing lies ahead',
+          'The next messages to fall due are listed here.',
         )
       : table(
           'next',
@@ -166,10 +166,8 @@ function nextOut(signal) {
             twoLines(fromNow(dueAt(message)), moment(dueAt(message))),
           ]),
         );
-  return region({
-    load: () => get('messages', { state: 'scheduled', limit: 4 }, signal),
-    render,
-    wait: USUAL_WAIT,
-    signal,
-  });
+  // What is due already may be held by a pause, and would then fill the list for good.
+  const load = () => get('messages', { state: 'scheduled', dueAfter: now(), limit: 4 }, signal);
+  // A tenant's messages are picked out from among all, which is too much work to repeat often.
+  return region({ load, render, wait: session.me.tenant ? MINUTE : USUAL_WAIT, signal });
 }
