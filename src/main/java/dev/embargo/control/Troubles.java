@@ -57,7 +57,11 @@ public final class Troubles {
     boolean complete = true;
     for (Causes.Place place : Causes.Place.values()) {
       List<Causes.Found> seen = Causes.distinct(tx, place, tenant, MOST_SEEN);
-      List<Causes.Found> own = seen.stream().filter(Causes.Found::inTenant).toList();
+      List<Causes.Found> own =
+          seen.stream()
+              .filter(found -> found.atLeast() > 0)
+              .sorted(Comparator.comparing(Causes.Found::atLeast).reversed())
+              .toList();
       complete &= seen.size() < MOST_SEEN && own.size() <= MOST_LISTED;
       for (Causes.Found found : own.subList(0, Math.min(own.size(), MOST_LISTED))) {
         int counted = troubles.stream().mapToInt(Trouble::count).sum();

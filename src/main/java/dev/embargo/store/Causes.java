@@ -26,14 +26,15 @@ public final class Causes {
     }
   }
 
-  /** A cause that occurs, and whether it does in the tenant that was asked for. */
-  public record Found(long cause, boolean inTenant) {}
+  /** A cause that occurs, and how often in the tenant that was asked for, up to a few. */
+  public record Found(long cause, int atLeast) {}
 
   /** The messages with one cause, and the destinations of a few of them. */
   public record Group(State state, String reason, int count, List<Destination> destinations) {}
 
   private record Example(State state, String reason, Destination destination) {}
 
+  private static final int FEW = 20;
   private static final int EXAMPLES = 50;
 
   private Causes() {}
@@ -58,13 +59,15 @@ public final class Causes {
           select (select embargo_cause(reason) from %1$s and embargo_cause(reason) > cause order by 1 limit 1)
           from causes where cause is not null
         )
-        select cause, (select id from %1$s and embargo_cause(reason) = cause and tenant between ? and ?
-                       order by tenant, id limit 1) is not null
+        select cause, (select count(*) from (
+          select from %1$s and embargo_cause(reason) = cause and tenant between ? and ?
+          order by tenant, id limit ?) few)
         from causes where cause is not null limit ?"""
             .formatted(place.rows),
-        row -> new Found(row.getLong(1), row.getBoolean(2)),
+        row -> new Found(row.getLong(1), row.getInt(2)),
         least(tenant),
         greatest(tenant),
+        FEW,
         limit);
   }
 

@@ -105,11 +105,11 @@ final class Browser implements AutoCloseable {
   }
 
   void sees(String selector, String... texts) {
-    Wait.untilAsserted(() -> assertThat(text(selector)).as(selector).contains(texts));
+    eventually(() -> assertThat(text(selector)).as(selector).contains(texts));
   }
 
   void awaitCount(String selector, int expected) {
-    Wait.untilAsserted(() -> assertThat(count(selector)).as(selector).isEqualTo(expected));
+    eventually(() -> assertThat(count(selector)).as(selector).isEqualTo(expected));
   }
 
   /** Clicks the link or button with this name; in the dialog, if one is open. */
@@ -124,6 +124,13 @@ final class Browser implements AutoCloseable {
 
   void clickFirst(String selector) {
     on(By.cssSelector(selector), WebElement::click);
+  }
+
+  /** Holds the mouse button down on an element for as long as the block takes. */
+  void clickSlowly(String selector, Runnable meanwhile) {
+    on(By.cssSelector(selector), target -> new Actions(driver).clickAndHold(target).perform());
+    meanwhile.run();
+    new Actions(driver).release().perform();
   }
 
   /** Replaces what the field with this label holds. */
@@ -160,14 +167,18 @@ final class Browser implements AutoCloseable {
     return WITHIN + "//label[. = '%s']/following-sibling::*[1]".formatted(label);
   }
 
-  /** Pages load and redraw by themselves, so an element may be missing or replaced at first. */
   private void on(By target, Consumer<WebElement> action) {
+    eventually(() -> action.accept(driver.findElement(target)));
+  }
+
+  /** Pages load and redraw by themselves, so what is asked for may be missing or just replaced. */
+  private static void eventually(Runnable step) {
     Wait.untilAsserted(
         () -> {
           try {
-            action.accept(driver.findElement(target));
+            step.run();
           } catch (WebDriverException notYet) {
-            throw new AssertionError(notYet.getRawMessage() + " in:\n" + text("body"), notYet);
+            throw new AssertionError(notYet.getRawMessage(), notYet);
           }
         });
   }

@@ -103,10 +103,16 @@ class ConsoleIT {
     RestMessage message = RestMessage.to("digest").with("tenant", "chart");
     http.post(
         "/messages/batch", Collections.nCopies(30, message.visibleFrom(Wait.inSeconds(7200))));
-    String later = http.schedule(message.visibleFrom(Wait.inSeconds(5 * 3600)));
+    browser.sees(".total", "30 messages");
 
-    browser.sees(".total", "31 messages");
-    browser.clickFirst(".bars a");
+    // The chart has news while the button is down, which must not swallow the click.
+    browser.clickSlowly(
+        ".bars a",
+        () -> {
+          http.schedule(message.id("later").visibleFrom(Wait.inSeconds(5 * 3600)));
+          browser.run("document.dispatchEvent(new Event('visibilitychange'))");
+          browser.sees(".tiles", "31");
+        });
     browser.awaitCount(".records tbody tr", 25);
     browser.click("Next");
     browser.awaitCount(".records tbody tr", 5);
@@ -118,8 +124,9 @@ class ConsoleIT {
     browser.click("Done");
 
     browser.awaitCount(".records tbody tr", 0);
-    assertThat(http.get("/messages?state=scheduled&tenant=chart").body().findValuesAsText("id"))
-        .containsExactly(later);
+    assertThat(
+            http.get("/messages?state=scheduled&tenant=chart").body().findValuesAsText("messageId"))
+        .containsExactly("later");
   }
 
   @Test
@@ -313,7 +320,9 @@ class ConsoleIT {
               "new")) {
         visit("operator", page);
         browser.awaitCount(".skeleton", 0);
-        assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
+        assertThat(
+                browser.run(
+                    "return document.documentElement.scrollWidth <= document.documentElement.clientWidth"))
             .as(page)
             .isEqualTo(true);
       }

@@ -52,6 +52,23 @@ class ProblemsIT {
   }
 
   @Test
+  void ofTooManyCausesTheCommonOnesAreListed() {
+    AmqpMessage message = AmqpMessage.to("varied").header("x-tenant", "varied");
+    sandbox
+        .broker()
+        .publish(
+            IntStream.range(0, 125)
+                .mapToObj(i -> message.header("x-visible-" + i % 100, 1))
+                .toList());
+    Wait.until("all", () -> stats("varied").at("/counts/rejected").asInt() == 125);
+
+    JsonNode problems = http.get("/problems?tenant=varied").expect(200);
+
+    assertThat(problems.findValuesAsText("count")).hasSize(25).containsOnly("2");
+    assertThat(problems.required("complete").asBoolean()).isFalse();
+  }
+
+  @Test
   void aGroupIsReleasedUntilItFailsAndThenRetried() {
     RestMessage message = RestMessage.to("unbound").with("tenant", "stuck");
     List<String> ids = IntStream.range(0, 3).mapToObj(i -> http.schedule(message)).toList();

@@ -26,8 +26,26 @@ const nodes = (children) => children.flat(Infinity).filter((child) => child != n
 
 export const fill = (parent, ...children) => parent.replaceChildren(...nodes(children));
 
+// A click is lost if its target is replaced between press and release, so such a repaint waits.
+const postponed = new Map();
+let pressed = null;
+addEventListener('pointerdown', (event) => (pressed = event.target));
+for (const type of ['pointerup', 'pointercancel', 'contextmenu', 'blur']) {
+  addEventListener(type, () =>
+    setTimeout(() => {
+      pressed = null;
+      postponed.forEach((children, parent) => repaint(parent, children));
+    }),
+  );
+}
+
 /** Fills an element again, and keeps the keyboard at its place. */
 export function repaint(parent, ...children) {
+  if (parent.contains(pressed)) {
+    postponed.set(parent, children);
+    return;
+  }
+  postponed.delete(parent);
   const fresh = h('div', children);
   const old = parent.childNodes;
   if (old.length === fresh.childNodes.length && [...old].every((node, i) => node.isEqualNode(fresh.childNodes[i])))
