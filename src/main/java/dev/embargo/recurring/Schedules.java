@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.embargo.config.Limits;
 import dev.embargo.control.Lookups;
+import dev.embargo.message.Delays;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
@@ -163,7 +164,9 @@ public final class Schedules {
   }
 
   private static List<Instant> upcoming(Recurrence times, long now, int most) {
-    return times.between(now, Window.NEVER, most).stream().map(Instant::ofEpochMilli).toList();
+    return times.between(now, now + Delays.LONGEST, most).stream()
+        .map(Instant::ofEpochMilli)
+        .toList();
   }
 
   private static Recurrence times(ScheduleRow row) {

@@ -20,6 +20,10 @@ public record Figure(String name, String unit) {
   public static final Figure BULK_CANCEL = rate("Bulk cancel");
   public static final Figure LONG_BURST = millis("Time to release the long burst");
   public static final Figure PUNCTUAL = millis("Lateness p90 to 20 other keys during it");
+  public static final Figure FIRING = millis("Schedules that fire at one instant");
+  public static final Figure PLAIN_FIRING = millis("As many plain messages");
+  public static final Figure LIMIT_MISSED =
+      new Figure("Three replicas' distance from a limit", "%");
   public static final Figure SNAPSHOT_FIRST = millis("Old snapshot: lateness p99, first tenth");
   public static final Figure SNAPSHOT_LAST = millis("Old snapshot: lateness p99, last tenth");
   public static final Figure BY_ID = millis("Get by id");

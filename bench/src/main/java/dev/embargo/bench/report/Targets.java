@@ -56,6 +56,8 @@ final class Targets {
     atLeast(us, Figure.CALLS_PER_COMMIT, 2, "a commit each", OptionalDouble.of(1));
     atLeast(us, Figure.OUTBOX, 1, "our AMQP intake", ours(Figure.INTAKE));
     atMost(us, Figure.PUNCTUAL, 0.01, "the time of the burst", ours(Figure.LONG_BURST));
+    atMost(us, Figure.FIRING, 2, "as many plain messages", ours(Figure.PLAIN_FIRING));
+    atMost(us, Figure.LIMIT_MISSED, 5, "one per cent", OptionalDouble.of(1));
     atMost(us, Figure.SNAPSHOT_LAST, 2, "the first tenth", ours(Figure.SNAPSHOT_FIRST));
   }
 

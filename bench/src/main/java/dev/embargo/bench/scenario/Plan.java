@@ -79,6 +79,13 @@ public record Plan(
         (embargo, trials) -> new Intakes(embargo, trials).outbox(),
         OUTBOX);
     onEmbargo(
+        "schedules",
+        Map::of,
+        (embargo, trials) -> new Recurring(embargo, trials).schedules(),
+        Scenario.SCHEDULES);
+    onEmbargo(
+        "limit", Map::of, (embargo, trials) -> new Pacing(embargo, trials).limit(), Scenario.LIMIT);
+    onEmbargo(
         "retention",
         Strain::shortRetention,
         (embargo, trials) -> new Strain(embargo, trials).retention(),

@@ -18,6 +18,8 @@ public enum Scenario {
   EXPIRY,
   SOURCE,
   OUTBOX,
+  SCHEDULES,
+  LIMIT,
   RETENTION,
   SNAPSHOT;
 

@@ -72,6 +72,11 @@ public final class Embargo extends Contender {
     }
   }
 
+  /** Starts a further replica on the same database. */
+  public AutoCloseable another(String name) throws Exception {
+    return new Replica(jar, List.of(), settings, logs.resolve("embargo-" + name + ".log"));
+  }
+
   public Way batches() {
     return new Way("batches", load -> post(load, BATCH_CLIENTS, BATCH));
   }
