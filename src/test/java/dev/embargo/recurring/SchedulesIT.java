@@ -194,6 +194,22 @@ class SchedulesIT {
   }
 
   @Test
+  void anOccurrenceThatSomeoneHasPostponedNeitherLapsesNorIsWithdrawn() {
+    create("moved", "every", "9s", "missed", "none");
+    String id = sandbox.api().list(Map.of("routingKey", "moved")).get(0).required("id").asText();
+    String lapsing = "select count(*) from timer where id = ?::bigint and ends_at is not null";
+    assertThat(sandbox.database().number(lapsing, id)).isOne();
+
+    Map<String, Object> change =
+        Map.of("filter", Map.of("routingKey", "moved"), "visibleFrom", inSeconds(3600));
+    http.post("/messages/reschedule", change).expect(200);
+    http.delete("/schedules/moved").expect(200);
+
+    assertThat(http.state(id)).isEqualTo("scheduled");
+    assertThat(sandbox.database().number(lapsing, id)).isZero();
+  }
+
+  @Test
   void aScheduleThatCanNoLongerBeReadIsPausedWithTheReason() {
     create("damaged", "every", "1h");
     sandbox

@@ -36,7 +36,10 @@ record Recurring(Embargo embargo, Trials trials) {
     double pace = create(idle, idle.start());
     long lead = 3_000 + Math.round(count * 1_000 / pace);
     Load first = Load.burst(Shape.PLAIN, count, Time.millis() + lead);
-    trials.report(Figure.rate("Schedules created"), create(first, first.start() + (repeats - 1) * EVERY_MILLIS), "");
+    trials.report(
+        Figure.rate("Schedules created"),
+        create(first, first.start() + (repeats - 1) * EVERY_MILLIS),
+        "");
     for (int repeat = 0; repeat < repeats; repeat++) {
       fire(
           new Load(
