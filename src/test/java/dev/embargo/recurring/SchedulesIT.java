@@ -1,6 +1,9 @@
 package dev.embargo.recurring;
 
 import static dev.embargo.harness.Wait.inSeconds;
+import static dev.embargo.recurring.Fixtures.dueTimes;
+import static dev.embargo.recurring.Fixtures.schedule;
+import static dev.embargo.recurring.Fixtures.times;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,17 +20,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.CsvFileSource;
 
 class SchedulesIT {
   private static final ZoneId BERLIN = ZoneId.of("Europe/Berlin");
@@ -262,28 +262,7 @@ class SchedulesIT {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          "zone": "UTC"                                  |                          | cron      | required
-          "cron": "@daily", "every": "1h"                |                          | cron      | cannot go with
-          "cron": "0 25 * * *"                           |                          | cron      | wrong hour
-          "cron": "0 8 30 2 *"                           |                          | cron      | never fire
-          "cron": "@daily", "zone": "Berlin"             |                          | zone      | Europe/Berlin
-          "cron": "@daily", "endAt": "2020-01-01T00:00Z" |                          | endAt     | never fire
-          "every": 60                                    |                          | every     | milliseconds
-          "every": "1h", "startAt": "2500-01-01T00:00Z"  |                          | startAt   | 100 years
-          "every": "1h", "window": "0s"                  |                          | window    | longer than zero
-          "every": "1h", "missed": "some"                |                          | missed    | latest, all or none
-          "every": "1h", "timezone": "UTC"               |                          | timezone  | zone
-          "every": "1h"                                  | , "delay": "5s"          | delay     | in a schedule
-          "every": "1h"                                  | , "key": "k"             | key       | replace
-          "every": "1h"                                  | , "messageId": "m"       | messageId | name
-          "every": "1h"                                  | , "tenant": "t"          | tenant    | parameter
-          "every": "1h"                                  | , "onClose": "gone"      | window    | onClose
-          "every": "1h"                                  | , "exchange": "amq.topic" | exchange | allow
-          """)
+  @CsvFileSource(resources = "/wrong-schedules.txt", delimiter = '|', quoteCharacter = '\'')
   void aScheduleThatCannotWorkIsRefusedWithItsCause(
       String timing, String extra, String field, String cause) {
     String request =
@@ -300,14 +279,6 @@ class SchedulesIT {
     http.put("/schedules/" + name, schedule(name, fields)).expect(201);
   }
 
-  private static Map<String, Object> schedule(String routingKey, Object... fields) {
-    Map<String, Object> schedule = new HashMap<>(Map.of("message", RestMessage.to(routingKey)));
-    for (int i = 0; i < fields.length; i += 2) {
-      schedule.put((String) fields[i], fields[i + 1]);
-    }
-    return schedule;
-  }
-
   /** As if no replica had run since then. */
   private static void makeOwedSince(Instant time, String names) {
     sandbox
@@ -318,22 +289,10 @@ class SchedulesIT {
             names);
   }
 
-  private static List<Instant> times(JsonNode reply) {
-    List<Instant> times = new ArrayList<>();
-    reply.required("nextTimes").forEach(time -> times.add(Instant.parse(time.asText())));
-    return times;
-  }
-
   private static List<Instant> startsOf(String routingKey) {
     return sandbox.api().list(Map.of("routingKey", routingKey)).stream()
         .map(record -> Instant.parse(record.required("visibleFrom").asText()))
         .sorted()
         .toList();
-  }
-
-  private static Stream<Instant> dueTimes(Inbox inbox, String routingKey) {
-    return inbox.arrivals().stream()
-        .filter(one -> one.routingKey().equals(routingKey))
-        .map(Arrival::dueAt);
   }
 }
