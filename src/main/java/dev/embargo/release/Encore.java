@@ -14,6 +14,11 @@ final class Encore {
   /** A longer gap is time enough to commit. */
   private static final int LONGEST_GAP_MILLIS = 5;
 
+  /** A round that must end before long makes do with a shorter one. */
+  private static final double LONGEST_LATE_GAP_MILLIS = 2.5;
+
+  private static final int LATE_AFTER_MILLIS = 150;
+
   private static final int LARGEST_CLAIM = 200;
 
   private final Tx tx;
@@ -42,8 +47,10 @@ final class Encore {
   /** Publishes up to {@code room} more timers, each when it falls due. */
   void play(int room) {
     int left = room;
+    long lateFrom = claimedUntil + LATE_AFTER_MILLIS;
     while (left > 0
-        && (double) nextDue - clock.now() <= LONGEST_GAP_MILLIS
+        && (double) nextDue - clock.now()
+            <= (claimedUntil < lateFrom ? LONGEST_GAP_MILLIS : LONGEST_LATE_GAP_MILLIS)
         && dispatch.hasTime()
         && !lanes.isAnyNeglected()) {
       LockSupport.parkNanos((long) (((double) nextDue - clock.now()) * 1e6));
