@@ -12,7 +12,9 @@ import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("An alarm stops every virtual host")
 class BrokerAlarmIT {
   @RegisterExtension static final Sandbox sandbox = Sandbox.withService();
 

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Each default limit, at and past it. The service has a 256 MB heap and ends if that runs out.
  * {@link EnvelopeIT} has the limits on headers over AMQP.
  */
+@Isolated("It changes the broker's largest message")
 class LimitsIT {
   @RegisterExtension static final Sandbox sandbox = Sandbox.withService();
 

@@ -11,6 +11,9 @@ public enum Login {
   TOKEN,
   OIDC;
 
+  /** The address to listen on, which is loopback by default when there is no login. */
+  public static final String HOST = "quarkus.http.host";
+
   public static final String ISSUER = "quarkus.oidc.auth-server-url";
 
   /** Refuses settings that leave the choice open. */

@@ -1,7 +1,5 @@
 package dev.embargo.ops;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.embargo.broker.Broker;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
@@ -19,7 +17,7 @@ import java.util.List;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** For trying Embargo out: reads the demo queue and prints what arrives, body and all. */
+/** For trying Embargo out: reads the demo queue and logs the routing key of what arrives. */
 @Singleton
 final class DemoQueue {
   private static final Logger LOG = Logger.getLogger(DemoQueue.class);
@@ -57,10 +55,8 @@ final class DemoQueue {
   private static void print(Subscription queue) throws InterruptedException {
     List<Delivery> deliveries = queue.next(100, Duration.ofMillis(250));
     for (Delivery delivery : deliveries) {
-      String body = delivery.oversized() ? "(a long body)" : new String(delivery.body(), UTF_8);
-      LOG.info(
-          ("Demo queue received " + delivery.routingKey() + " " + body)
-              .replaceAll("\\p{Cntrl}", " "));
+
+      LOG.info("Demo queue received " + delivery.routingKey().replaceAll("\\p{Cntrl}", " "));
     }
     queue.settle(deliveries);
   }

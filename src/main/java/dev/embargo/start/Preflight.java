@@ -1,6 +1,5 @@
 package dev.embargo.start;
 
-import dev.embargo.access.LocalGuard;
 import dev.embargo.access.Login;
 import dev.embargo.access.Tokens;
 import dev.embargo.broker.BrokerSettings;
@@ -51,8 +50,8 @@ final class Preflight {
     if (login != Login.OIDC) {
       implied.put("quarkus.oidc.tenant-enabled", "false");
     }
-    if (login == Login.NONE && config.getOptionalValue(LocalGuard.HOST, String.class).isEmpty()) {
-      implied.put(LocalGuard.HOST, "127.0.0.1");
+    if (login == Login.NONE && config.getOptionalValue(Login.HOST, String.class).isEmpty()) {
+      implied.put(Login.HOST, "127.0.0.1");
     }
     return implied;
   }

@@ -95,7 +95,7 @@ class ImageIT {
           .expect(201);
       Wait.untilAsserted(
           () -> {
-            assertThat(pod.log()).contains("Demo queue received demo.hello hello");
+            assertThat(pod.log()).contains("Demo queue received demo.hello\n");
             assertThat(Scrape.of(pod.api()).value("embargo_lateness_seconds_count")).isOne();
           });
       assertThat(Scrape.of(pod.api()).series().keySet())

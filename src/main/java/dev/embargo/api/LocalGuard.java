@@ -1,6 +1,6 @@
-package dev.embargo.access;
+package dev.embargo.api;
 
-import dev.embargo.api.Problem;
+import dev.embargo.access.Login;
 import dev.embargo.config.Settings;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.message.Refusal;
@@ -25,8 +25,7 @@ import org.jboss.logging.Logger;
  * post a form here, or point its own host name at loopback and then read the replies.
  */
 @Singleton
-public final class LocalGuard {
-  public static final String HOST = "quarkus.http.host";
+final class LocalGuard {
 
   private static final Logger LOG = Logger.getLogger(LocalGuard.class);
   private static final Set<HttpMethod> READING = Set.of(HttpMethod.GET, HttpMethod.HEAD);
@@ -36,7 +35,7 @@ public final class LocalGuard {
     if (Login.of(settings, config) != Login.NONE) {
       return;
     }
-    String host = config.getValue(HOST, String.class);
+    String host = config.getValue(Login.HOST, String.class);
     boolean local = isLoopback(host);
     if (!local) {
       LOG.warnf("There is no login, so whoever reaches %s can read and change every message", host);
@@ -62,7 +61,7 @@ public final class LocalGuard {
     try {
       return InetAddress.getByName(host).isLoopbackAddress();
     } catch (UnknownHostException unknown) {
-      throw new WrongSetting(HOST, "must be an address of this machine");
+      throw new WrongSetting(Login.HOST, "must be an address of this machine");
     }
   }
 

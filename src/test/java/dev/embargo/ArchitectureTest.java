@@ -1,0 +1,77 @@
+package dev.embargo;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.embargo");
+
+  private static final List<String> LOWEST_FIRST =
+      List.of(
+              "message",
+              "loop",
+              "config",
+              "store",
+              "broker",
+              "reading",
+              "closing",
+              "admission",
+              "intake",
+              "release",
+              "control",
+              "recurring",
+              "access",
+              "api",
+              "console",
+              "ops",
+              "start")
+          .stream()
+          .map(name -> "dev.embargo." + name)
+          .toList();
+
+  @Test
+  void everyPackageHasItsPlaceAndUsesOnlyThoseBelowIt() {
+    classes().should().resideInAnyPackage(LOWEST_FIRST.toArray(String[]::new)).check(SOURCE);
+    for (int i = 0; i < LOWEST_FIRST.size() - 1; i++) {
+      String[] above = LOWEST_FIRST.subList(i + 1, LOWEST_FIRST.size()).toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage(LOWEST_FIRST.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(above)
+          .check(SOURCE);
+    }
+  }
+
+  @Test
+  void onlyTheStoreSendsStatements() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.embargo.store")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(java.sql.Statement.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheBrokerPackageHoldsConnectionsAndChannels() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.embargo.broker")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(com.rabbitmq.client.ShutdownNotifier.class)
+        .check(SOURCE);
+  }
+}
