@@ -103,9 +103,10 @@ class ImageIT {
 
       // Stopping would flush any span that was waiting.
       pod.stop();
-      assertThat(pod.log()).doesNotContain("WARN", "ERROR");
       collector.setSoTimeout(1);
       assertThatThrownBy(collector::accept).isInstanceOf(SocketTimeoutException.class);
+      // The JVM begins its own warnings so, as for a call that JDK 25 restricts.
+      assertThat(pod.log()).doesNotContain("WARNING: ", "ERROR", "denied");
     }
   }
 

@@ -138,6 +138,7 @@ class MetricsIT {
   @Test
   void withoutTheDatabaseAScrapeStillAnswersAndShowsTheIntakeFillingUp() {
     Inbox inbox = sandbox.broker().inbox("unread");
+    Scrape before = scrape();
     try (Fault outage = sandbox.service().databaseLink().refuse()) {
       sandbox.broker().publish(AmqpMessage.to("unread"));
 
@@ -151,7 +152,8 @@ class MetricsIT {
                 .isEqualTo(sandbox.broker().queue(Broker.INTAKE).orElseThrow().getMessageCount());
           });
     }
-    sandbox.api().awaitByMessageId(inbox.awaitOne().messageId(), "delivered");
+    inbox.awaitOne();
+    awaitRise(before, Map.of("embargo_lateness_seconds_count", 1));
   }
 
   @Test

@@ -154,6 +154,11 @@ class SchedulesIT {
     List<Scrape> scrapes = List.of(Scrape.of(sandbox.api()), Scrape.of(second.api()));
     assertThat(scrapes.stream().mapToDouble(one -> one.value("embargo_schedule_skips_total")).sum())
         .isGreaterThanOrEqualTo(3);
+    assertThat(
+            scrapes.stream()
+                .mapToDouble(one -> one.value("embargo_accepted_total", "way", "schedule"))
+                .sum())
+        .isGreaterThan(Missed.LONGEST_CATCH_UP);
     assertThat(scrapes.get(0).value("embargo_schedule_lag_seconds")).isLessThan(60);
   }
 
