@@ -44,11 +44,12 @@ final class Audit {
     this.findings = soFar.copy();
   }
 
-  Audit run(Site site, List<Episode> episodes) throws SQLException {
+  Audit run(Site site, List<Episode> episodes, Occurrences occurrences) throws SQLException {
     List<Item> items = ledger.all();
     items.forEach(item -> item.records = 0);
     try (Connection connection = site.connectToStore();
         PreparedStatement select = connection.prepareStatement(RECORDS)) {
+      states.put("occurrences", occurrences.check(connection, arrivals, findings));
       connection.setAutoCommit(false);
       select.setFetchSize(10_000);
       select.setString(1, ledger.trial);

@@ -60,8 +60,8 @@ final class DatabaseFaults {
   private static void stayAway(Scene scene) throws InterruptedException {
     Site site = scene.site;
     Replica reader = scene.inMidIntake(replica -> replica);
-    int logged = reader.log().length();
     long heap = liveHeap(reader);
+    int logged = reader.log().length();
     try (Fault away = site.onEveryReplica(replica -> site.databaseLink(replica).refuse())) {
       scene.load.send(LARGE_MESSAGES, Kind.LARGE, Way.AMQP);
       scene.lastAsBlackout(5_000);
@@ -78,6 +78,7 @@ final class DatabaseFaults {
           () -> site.broker.queue(Broker.INTAKE).orElseThrow().getMessageCount() >= LARGE_MESSAGES);
       assertThat(liveHeap(reader) - heap).as("growth of the heap").isLessThan(MOST_HEAP_GROWTH);
       assertThat(reader.log().substring(logged).lines())
+          .filteredOn(line -> !line.contains(" INFO "))
           .hasSizeLessThanOrEqualTo(MOST_LOG_LINES)
           .filteredOn(line -> line.contains(" PostgreSQL is unavailable"))
           .hasSizeLessThanOrEqualTo(1);

@@ -29,6 +29,7 @@ final class Trial implements AutoCloseable {
   private final Findings findings = new Findings();
   private final Arrivals arrivals;
   private final Sink sink;
+  private final Occurrences occurrences;
 
   /** Returns once messages flow. */
   Trial(Site site, String name, long seed, int perSecond) {
@@ -42,6 +43,7 @@ final class Trial implements AutoCloseable {
             "/destinations?routingKey=" + Item.LIMITED_DESTINATION,
             Map.of("perSecond", Audit.RATE_LIMIT))
         .expect(200);
+    this.occurrences = new Occurrences(site, name);
     long began = System.currentTimeMillis();
     this.load = new Load(site, ledger, findings, seed);
     load.setRate(perSecond);
@@ -101,7 +103,8 @@ final class Trial implements AutoCloseable {
     load.setRate(0);
     awaitFlow();
     Fault unused = load.pause();
-    // All but the messages that were set an hour ahead, and the next of a recurring schedule.
+    occurrences.end();
+    // All but the messages that were set an hour ahead.
     awaitNoTimer("attempts > 0 or due_at < " + (System.currentTimeMillis() + 3_000));
     for (Replica replica : site.replicas) {
       replica
@@ -112,7 +115,7 @@ final class Trial implements AutoCloseable {
     }
     long deadline = System.nanoTime() + forStragglers.toNanos();
     while (true) {
-      Audit audit = new Audit(ledger, arrivals, findings).run(site, episodes);
+      Audit audit = new Audit(ledger, arrivals, findings).run(site, episodes, occurrences);
       boolean mayMend =
           !Collections.disjoint(
               audit.findings.breaches(), Set.of(Breach.LOST, Breach.UNDELIVERED, Breach.WRONG_END));

@@ -1,0 +1,96 @@
+package dev.embargo.faults;
+
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.time.Instant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.embargo.harness.Replica;
+import dev.embargo.harness.Http;
+import dev.embargo.harness.Sandbox;
+import dev.embargo.harness.AmqpMessage;
+import dev.embargo.harness.Inbox;
+import dev.embargo.harness.RestMessage;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Today's service opens the databases that earlier versions have left. */
+class StoredDatabasesIT {
+  static final Path FOLDER = Path.of("src/test/resources/stored");
+  static final Instant FAR_AHEAD = Instant.parse("2100-01-01T00:00:00Z");
+  static final RestMessage DELIVERED = RestMessage.to("stored").id("delivered").body("delivered");
+  static final AmqpMessage WAITING =
+      AmqpMessage.to("stored")
+          .id("waiting")
+          .body(new byte[] {0, -1, 2})
+          .header("int16", (short) 7)
+          .visibleFrom(FAR_AHEAD);
+
+  @RegisterExtension static final Sandbox sandbox = Sandbox.withoutService();
+
+  @ParameterizedTest
+  @ValueSource(strings = "v1")
+  void aStoredDatabaseOpensWholeAndGoesOnWorking(String name) throws IOException {
+    sandbox.database().execute("drop schema public cascade; create schema public");
+    sandbox.database().execute(Files.readString(FOLDER.resolve(name + ".sql")));
+    // Or the records that ended long ago would be purged.
+    Replica service = sandbox.newReplica().env("EMBARGO_RETENTION", "36500d").start();
+    Http http = new Http(service.url());
+    JsonNode replies = new ObjectMapper().readTree(FOLDER.resolve(name + ".json").toFile());
+
+    Map<String, String> ids = new HashMap<>();
+    Map<String, Integer> counts = new HashMap<>();
+    for (Map.Entry<String, JsonNode> reply : replies.properties()) {
+      JsonNode then = reply.getValue();
+      assertHolds(reply.getKey(), http.get(reply.getKey()).expect(200), then);
+      if (then.has("state")) {
+        ids.put(then.get("messageId").asText(), then.get("id").asText());
+        counts.merge(then.get("state").asText(), 1, Integer::sum);
+      }
+    }
+    assertThat(counts).hasSize(7);
+    assertHolds("counts", http.get("/stats").expect(200).get("counts"), new ObjectMapper().valueToTree(counts));
+
+    assertThat(http.post("/messages", DELIVERED).expect(200).get("id").asText()).isEqualTo(ids.get("delivered"));
+    RestMessage outdated = RestMessage.to("stored").key("cart").with("tenant", "shop").with("version", 4);
+    assertThat(http.post("/messages", outdated).expect(200).get("id").asText()).isEqualTo(ids.get("edited"));
+    assertThatAllCanStillLeave(http, ids);
+  }
+
+  private static void assertThatAllCanStillLeave(Http http, Map<String, String> ids) {
+    Inbox inbox = sandbox.broker().inbox("#");
+    http.post("/messages/" + ids.get("waiting") + "/release").expect(200);
+    http.post("/messages/" + ids.get("edited") + "/release").expect(200);
+    http.post("/messages/" + ids.get("failed") + "/retry").expect(200);
+    http.delete("/keys/story").expect(200);
+    http.schedule(RestMessage.to("stored").id("new"));
+    inbox.awaitAll(Set.of("waiting", "edited", "failed", "closing:close", "new"));
+    assertThat(http.state(ids.get("held"))).isEqualTo("scheduled");
+    http.delete("/destinations?routingKey=paused").expect(200);
+
+    assertThat(inbox.await("held").text()).isEqualTo("held");
+    assertThat(inbox.await("edited").text()).isEqualTo("second thoughts");
+    assertThat(inbox.await("waiting").body()).containsExactly(0, -1, 2);
+    assertThat(inbox.await("waiting").properties().getHeaders()).containsEntry("int16", (short) 7);
+    assertThat(inbox.arrivals()).hasSize(6);
+  }
+
+  /** A later version may say more, but nothing else. */
+  private static void assertHolds(String path, JsonNode now, JsonNode then) {
+    if (then.isObject()) {
+      then.properties().forEach(f -> assertHolds(path + "/" + f.getKey(), now.path(f.getKey()), f.getValue()));
+    } else if (then.isArray()) {
+      assertThat(now).as(path).hasSameSizeAs(then);
+      IntStream.range(0, then.size()).forEach(i -> assertHolds(path + "/" + i, now.get(i), then.get(i)));
+    } else {
+      assertThat(now.toString()).as(path).isEqualTo(then.toString());
+    }
+  }
+}
