@@ -5,6 +5,7 @@ import dev.embargo.loop.Unavailable;
 import io.agroal.api.AgroalDataSource;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -72,11 +73,13 @@ public final class Database {
           continue;
         }
         // After a restart of the server, the pool's connections are dead though the server is not.
+        // A silent link is another matter: a second try would only double the wait.
         boolean staleConnection =
             attempt == 1
                 && atomic
                 && tx != null
                 && !tx.hasBegun()
+                && !(cause.getCause() instanceof SocketTimeoutException)
                 && (state.startsWith("08") || state.startsWith("57P"));
         RuntimeException thrown = failed(cause, state);
         if (staleConnection) {

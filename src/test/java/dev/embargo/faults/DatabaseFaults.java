@@ -1,5 +1,9 @@
 package dev.embargo.faults;
 
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import dev.embargo.harness.Http;
 import static dev.embargo.harness.Servers.services;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.matchesPattern;
@@ -41,6 +45,9 @@ final class DatabaseFaults {
   private static final int LARGE_MESSAGES = 1_500;
   private static final long MOST_HEAP_GROWTH = 16 << 20;
   private static final int MOST_LOG_LINES = 6;
+
+  /** Far more than one time-out of the driver, and less than two. */
+  private static final int LONGEST_SILENCE_SECONDS = 34;
 
   private DatabaseFaults() {}
 
@@ -121,10 +128,18 @@ final class DatabaseFaults {
   }
 
   private static void silence(Scene scene) {
-    Function<Replica, Fault> silence = replica -> scene.site.databaseLink(replica).silence();
-    try (Fault silent =
-        scene.turn % 2 == 0 ? scene.inMidIntake(silence) : scene.inMidRelease(silence)) {
+    Function<Replica, Map.Entry<Replica, Fault>> silence =
+        replica -> Map.entry(replica, scene.site.databaseLink(replica).silence());
+    Map.Entry<Replica, Fault> victim =
+        scene.turn % 2 == 0 ? scene.inMidIntake(silence) : scene.inMidRelease(silence);
+    try (Fault silent = victim.getValue()) {
+      Http http = new Http(victim.getKey().url());
+      CompletableFuture<Integer> status =
+          CompletableFuture.supplyAsync(
+                  () -> http.post("/messages/batch", List.of(RestMessage.to("refused"))).status())
+              .orTimeout(LONGEST_SILENCE_SECONDS, TimeUnit.SECONDS);
       scene.awaitResumption();
+      assertThat(status.join()).as("the answer of the replica that is cut off").isEqualTo(503);
     }
   }
 

@@ -29,6 +29,7 @@ class FaultSuiteIT {
   private static final Integer TIMES = Integer.getInteger("faults.times");
 
   private static final int PER_SECOND = 1_200;
+  private static final int PER_SECOND_WHEN_ENOUGH = 500;
   private static final int PER_SECOND_TO_CATCH_UP = 8_000;
 
   private final Report report = new Report();
@@ -82,6 +83,9 @@ class FaultSuiteIT {
                   .map(time -> "resumed after " + time.toMillis() + " ms")
                   .orElse("resumed with no new traffic"),
               trial.ledger.size());
+          if (quota > 0 && trial.ledger.acknowledged() > quota) {
+            trial.load.setRate(PER_SECOND_WHEN_ENOUGH);
+          }
         }
         trial.load.setRate(PER_SECOND_TO_CATCH_UP);
         while (trial.ledger.acknowledged() < quota) {

@@ -1,16 +1,16 @@
 package dev.embargo.faults;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.time.Instant;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.embargo.harness.Http;
+import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Wait;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.embargo.harness.Wait;
-import dev.embargo.harness.Http;
-import dev.embargo.harness.RestMessage;
-import java.sql.Connection;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Recurring schedules that fire every second, each time of which must be in the store once. */
 final class Occurrences {
@@ -30,7 +30,8 @@ final class Occurrences {
     this.site = site;
     for (int i = 0; i < SCHEDULES; i++) {
       String name = trial + "-schedule-" + i;
-      RestMessage message = RestMessage.to("recurring." + i).with("properties", Map.of("appId", name));
+      RestMessage message =
+          RestMessage.to("recurring." + i).with("properties", Map.of("appId", name));
       JsonNode schedule =
           http()
               .put("/schedules/" + name, Map.of("every", "1s", "missed", "all", "message", message))
@@ -70,7 +71,8 @@ final class Occurrences {
             if (time != expected && time >= schedule.getValue()) {
               findings.add(Breach.WRONG_OCCURRENCES, messageId + " is repeated or follows a gap");
             }
-            if (!row.getString("state").equals("delivered") || !arrivals.hasSeen(row.getLong("id"))) {
+            if (!row.getString("state").equals("delivered")
+                || !arrivals.hasSeen(row.getLong("id"))) {
               findings.add(Breach.UNDELIVERED, messageId);
             }
             expected = time + EVERY_MILLIS;

@@ -1,24 +1,25 @@
 package dev.embargo.faults;
 
-import java.util.List;
+import static dev.embargo.harness.RestMessage.to;
+import static dev.embargo.harness.Servers.services;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.embargo.harness.AmqpMessage;
+import dev.embargo.harness.Http;
+import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.time.Instant;
-import java.io.IOException;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.embargo.harness.Http;
-import dev.embargo.harness.Sandbox;
-import dev.embargo.harness.AmqpMessage;
-import dev.embargo.harness.RestMessage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.embargo.harness.Servers.services;
-import static dev.embargo.harness.RestMessage.to;
 
 /**
  * Makes the files for {@link StoredDatabasesIT}: a dump of today's schema with a message in every
@@ -42,22 +43,34 @@ class StoredDatabaseMakerIT {
     http.put(
             "/schedules/yearly",
             Map.of(
-                "cron", "0 8 1 6 *",
-                "zone", "Europe/Berlin",
-                "startAt", StoredDatabasesIT.FAR_AHEAD,
-                "message", to("stored").body("yearly")))
+                "cron",
+                "0 8 1 6 *",
+                "zone",
+                "Europe/Berlin",
+                "startAt",
+                StoredDatabasesIT.FAR_AHEAD,
+                "message",
+                to("stored").body("yearly")))
         .expect(201);
     sandbox
         .broker()
         .publish(
             StoredDatabasesIT.WAITING,
             AmqpMessage.to("stored").id("rejected").header("x-delay", "a while"),
-            AmqpMessage.to("stored").id("expired").visibleTo(Instant.EPOCH.plusSeconds(1_700_000_000)));
+            AmqpMessage.to("stored")
+                .id("expired")
+                .visibleTo(Instant.EPOCH.plusSeconds(1_700_000_000)));
     http.schedule(StoredDatabasesIT.DELIVERED);
     http.schedule(to("unbound").id("failed").body("failed"));
     http.schedule(to("paused").id("held").body("held"));
-    http.schedule(to("stored").id("closing").key("story").visibleTo(StoredDatabasesIT.FAR_AHEAD).with("onClose", "stored"));
-    RestMessage later = to("stored").visibleFrom(StoredDatabasesIT.FAR_AHEAD).with("tenant", "shop");
+    http.schedule(
+        to("stored")
+            .id("closing")
+            .key("story")
+            .visibleTo(StoredDatabasesIT.FAR_AHEAD)
+            .with("onClose", "stored"));
+    RestMessage later =
+        to("stored").visibleFrom(StoredDatabasesIT.FAR_AHEAD).with("tenant", "shop");
     http.delete("/messages/" + http.schedule(later.id("cancelled"))).expect(200);
     http.schedule(later.id("replaced").key("cart").with("version", 1));
     String edited = http.schedule(later.id("edited").key("cart").with("version", 5));
@@ -68,7 +81,10 @@ class StoredDatabaseMakerIT {
 
     Map<String, JsonNode> replies = new TreeMap<>();
     List<String> paths = new ArrayList<>(List.of("/schedules/yearly"));
-    sandbox.api().list(Map.of()).forEach(record -> paths.add("/messages/" + record.get("id").asText()));
+    sandbox
+        .api()
+        .list(Map.of())
+        .forEach(record -> paths.add("/messages/" + record.get("id").asText()));
     paths.forEach(path -> replies.put(path, http.get(path).expect(200)));
     sandbox.service().stop();
 

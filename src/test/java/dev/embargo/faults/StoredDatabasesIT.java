@@ -1,23 +1,24 @@
 package dev.embargo.faults;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.time.Instant;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.embargo.harness.AmqpMessage;
+import dev.embargo.harness.Http;
+import dev.embargo.harness.Inbox;
+import dev.embargo.harness.Replica;
+import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.embargo.harness.Replica;
-import dev.embargo.harness.Http;
-import dev.embargo.harness.Sandbox;
-import dev.embargo.harness.AmqpMessage;
-import dev.embargo.harness.Inbox;
-import dev.embargo.harness.RestMessage;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -56,11 +57,17 @@ class StoredDatabasesIT {
       }
     }
     assertThat(counts).hasSize(7);
-    assertHolds("counts", http.get("/stats").expect(200).get("counts"), new ObjectMapper().valueToTree(counts));
+    assertHolds(
+        "counts",
+        http.get("/stats").expect(200).get("counts"),
+        new ObjectMapper().valueToTree(counts));
 
-    assertThat(http.post("/messages", DELIVERED).expect(200).get("id").asText()).isEqualTo(ids.get("delivered"));
-    RestMessage outdated = RestMessage.to("stored").key("cart").with("tenant", "shop").with("version", 4);
-    assertThat(http.post("/messages", outdated).expect(200).get("id").asText()).isEqualTo(ids.get("edited"));
+    assertThat(http.post("/messages", DELIVERED).expect(200).get("id").asText())
+        .isEqualTo(ids.get("delivered"));
+    RestMessage outdated =
+        RestMessage.to("stored").key("cart").with("tenant", "shop").with("version", 4);
+    assertThat(http.post("/messages", outdated).expect(200).get("id").asText())
+        .isEqualTo(ids.get("edited"));
     assertThatAllCanStillLeave(http, ids);
   }
 
@@ -85,10 +92,12 @@ class StoredDatabasesIT {
   /** A later version may say more, but nothing else. */
   private static void assertHolds(String path, JsonNode now, JsonNode then) {
     if (then.isObject()) {
-      then.properties().forEach(f -> assertHolds(path + "/" + f.getKey(), now.path(f.getKey()), f.getValue()));
+      then.properties()
+          .forEach(f -> assertHolds(path + "/" + f.getKey(), now.path(f.getKey()), f.getValue()));
     } else if (then.isArray()) {
       assertThat(now).as(path).hasSameSizeAs(then);
-      IntStream.range(0, then.size()).forEach(i -> assertHolds(path + "/" + i, now.get(i), then.get(i)));
+      IntStream.range(0, then.size())
+          .forEach(i -> assertHolds(path + "/" + i, now.get(i), then.get(i)));
     } else {
       assertThat(now.toString()).as(path).isEqualTo(then.toString());
     }
