@@ -1,9 +1,5 @@
 package dev.embargo.faults;
 
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import dev.embargo.harness.Http;
 import static dev.embargo.harness.Servers.services;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.matchesPattern;
@@ -11,6 +7,7 @@ import static org.hamcrest.Matchers.matchesPattern;
 import dev.embargo.harness.Broker;
 import dev.embargo.harness.Database;
 import dev.embargo.harness.Fault;
+import dev.embargo.harness.Http;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Servers;
@@ -19,7 +16,10 @@ import dev.embargo.harness.TcpProxy.Direction;
 import dev.embargo.harness.Wait;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 

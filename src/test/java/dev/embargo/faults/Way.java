@@ -1,6 +1,5 @@
 package dev.embargo.faults;
 
-import com.rabbitmq.client.AMQP;
 /** A way into the service, with its share of the load. */
 enum Way {
   AMQP(60),
