@@ -8,13 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Arrival;
+import dev.embargo.harness.Fault;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -73,8 +72,7 @@ class OrderIT {
   }
 
   @Test
-  void aDenseStreamDoesNotOvertakeALockedMessageAndMissesNoneThatIsCommittedBehindIt()
-      throws Exception {
+  void aDenseStreamDoesNotOvertakeALockedMessageAndMissesNoneThatIsCommittedBehindIt() {
     Inbox inbox = sandbox.broker().inbox("dense");
     Instant first = inSeconds(3);
     List<String> stream = IntStream.range(0, 1_500).mapToObj(i -> "d" + i).toList();
@@ -86,12 +84,7 @@ class OrderIT {
     JsonNode items = sandbox.http().post("/messages/batch", batch).expect(200).required("items");
     List<String> behind = IntStream.range(0, 10).mapToObj(i -> "behind" + i).toList();
 
-    try (Connection other = sandbox.database().connect();
-        PreparedStatement lock =
-            other.prepareStatement("select from timer where id = ? for update")) {
-      other.setAutoCommit(false);
-      lock.setLong(1, items.get(1_000).required("id").asLong());
-      lock.execute();
+    try (Fault lock = sandbox.database().lockTimer(items.get(1_000).required("id").asText())) {
       Wait.untilPast(first.plusMillis(100));
       behind.forEach(
           id -> sandbox.http().schedule(RestMessage.to("dense").id(id).visibleFrom(first)));

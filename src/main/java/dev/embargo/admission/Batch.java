@@ -132,6 +132,7 @@ final class Batch {
     }
     if (key != null) {
       precedents.byKey().put(key, known);
+      precedents.rejected().remove(key);
       see(key, message.version());
     } else if (message.fingerprint() != null) {
       precedents.byFingerprint().put(message.fingerprint(), known);
@@ -193,14 +194,18 @@ final class Batch {
         .takeDownsBySender
         .computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>())
         .addAll(takeDowns);
+    // What waits for a person is discarded, or a later retry would send what has been cancelled.
+    List<Long> rejected =
+        Objects.requireNonNullElse(precedents.rejected().remove(cancel.key()), List.of());
+    changes.discard(rejected, cancel.wayIn());
     if (latest != null && latest.state == State.SCHEDULED) {
       boolean mayHaveLeft = latest.unwritten == null && (latest.wasDue || latest.dueAt <= now);
       changes.end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
       return new Receipt.Cancelled(latest.id);
     }
     if (latest != null && latest.state == State.FAILED) {
-      // Or a later retry would send what its producer has cancelled.
-      changes.discard(latest, cancel.wayIn());
+      latest.state = State.CANCELLED;
+      changes.discard(List.of(latest.id), cancel.wayIn());
       return new Receipt.Cancelled(latest.id);
     }
     if (latest != null && latest.state != State.CANCELLED) {
@@ -212,6 +217,9 @@ final class Batch {
     }
     if (!takeDowns.isEmpty()) {
       return new Receipt.Cancelled(takeDowns.get(takeDowns.size() - 1).messageId());
+    }
+    if (!rejected.isEmpty()) {
+      return new Receipt.Cancelled(rejected.get(rejected.size() - 1));
     }
     return latest == null ? nothingUnderKey() : latest.asRepeat();
   }
@@ -258,6 +266,10 @@ final class Batch {
             content,
             parked);
     changes.add(row, new Window(now, Window.NEVER)).end(ending);
+    ScheduleKey key = terms.scheduleKey();
+    if (key != null && ending.state() == State.REJECTED) {
+      precedents.rejected().computeIfAbsent(key, any -> new ArrayList<>()).add(row.id());
+    }
     return new Receipt.Stored(row, ending.state());
   }
 

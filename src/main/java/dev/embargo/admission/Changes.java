@@ -52,9 +52,10 @@ final class Changes {
     }
   }
 
-  void discard(Known failed, String sender) {
-    failed.state = State.CANCELLED;
-    discardedBySender.computeIfAbsent(sender, any -> new ArrayList<>()).add(failed.id);
+  void discard(List<Long> ids, String sender) {
+    if (!ids.isEmpty()) {
+      discardedBySender.computeIfAbsent(sender, any -> new ArrayList<>()).addAll(ids);
+    }
   }
 
   void retire(Known message) {

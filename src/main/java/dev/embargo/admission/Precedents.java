@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -27,13 +28,14 @@ import java.util.stream.LongStream;
  *
  * @param versions the highest version that each key has seen
  * @param takeDowns the closing events under each key that the batch cancels
+ * @param rejected what has been rejected under those keys since their latest message
  */
 record Precedents(
     Map<Fingerprint, Known> byFingerprint,
     Map<ScheduleKey, Known> byKey,
     Map<ScheduleKey, Long> versions,
-    Map<ScheduleKey, List<TakeDownTable.Link>> takeDowns) {
-
+    Map<ScheduleKey, List<TakeDownTable.Link>> takeDowns,
+    Map<ScheduleKey, List<Long>> rejected) {
   static Precedents read(Tx tx, List<Instruction> instructions) {
     Set<ScheduleKey> keys = new HashSet<>();
     Set<ScheduleKey> versioned = new HashSet<>();
@@ -55,17 +57,26 @@ record Precedents(
       }
     }
     Precedents precedents =
-        new Precedents(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        new Precedents(
+            new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
     if (!keys.isEmpty()) {
       Locks.instructions(tx);
       precedents.versions.putAll(EarlierMessages.versions(tx, versioned));
       precedents.readKeys(tx, keys);
       precedents.takeDowns.putAll(TakeDownTable.waitingUnder(tx, cancelled));
+      precedents.rejected.putAll(
+          EarlierMessages.rejectedAfter(
+              tx, cancelled.stream().collect(Collectors.toMap(key -> key, precedents::latestId))));
     }
     for (Earlier earlier : EarlierMessages.withFingerprints(tx, fingerprints.build().toArray())) {
       precedents.byFingerprint.put(earlier.fingerprint(), Known.of(earlier));
     }
     return precedents;
+  }
+
+  private long latestId(ScheduleKey key) {
+    Known latest = byKey.get(key);
+    return latest == null ? 0 : latest.id;
   }
 
   private void readKeys(Tx tx, Collection<ScheduleKey> keys) {

@@ -96,7 +96,7 @@ public record MessageView(
         null);
   }
 
-  private static @Nullable Instant time(@Nullable Long millis) {
+  static @Nullable Instant time(@Nullable Long millis) {
     return millis == null || millis == Window.NEVER ? null : Instant.ofEpochMilli(millis);
   }
 }

@@ -44,8 +44,8 @@ public record RecurringView(
         timing.cron(),
         duration(timing.every()),
         timing.zone(),
-        instant(timing.startAt()),
-        instant(timing.endAt()),
+        MessageView.time(timing.startAt()),
+        MessageView.time(timing.endAt()),
         duration(definition.window()),
         definition.missed(),
         row.paused(),
@@ -58,9 +58,5 @@ public record RecurringView(
 
   private static @Nullable String duration(@Nullable Long millis) {
     return millis == null ? null : Duration.ofMillis(millis).toString();
-  }
-
-  private static @Nullable Instant instant(@Nullable Long millis) {
-    return millis == null ? null : Instant.ofEpochMilli(millis);
   }
 }

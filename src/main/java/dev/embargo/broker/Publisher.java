@@ -196,7 +196,7 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** Drops the connection and whatever the broker has not yet read from it. */
-  public void reset() {
+  private void reset() {
     reset = true;
     link.wire().close();
   }

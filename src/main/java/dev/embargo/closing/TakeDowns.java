@@ -41,6 +41,7 @@ import java.util.stream.Collectors;
  */
 @Singleton
 public final class TakeDowns {
+  private static final String WAY_IN = "closing event";
   private static final Ending SUPERSEDED =
       Ending.of(
           State.REPLACED,
@@ -56,7 +57,7 @@ public final class TakeDowns {
   public List<Link> writeAhead(long[] messageIds) {
     return messageIds.length == 0
         ? List.of()
-        : database.transaction(
+        : database.beside(
             tx -> {
               Set<Long> covered =
                   TakeDownTable.of(tx, messageIds).stream()
@@ -121,7 +122,7 @@ public final class TakeDowns {
         new Destination(terms.destination().exchange(), Objects.requireNonNull(terms.onClose()));
     return new MessageRow(
         id,
-        new MessageRow.Origin(now, "closing event", 0),
+        new MessageRow.Origin(now, WAY_IN, 0),
         MessageRow.Identity.unique(content, true),
         message.window().end(),
         null,
@@ -187,6 +188,18 @@ public final class TakeDowns {
       TimerTable.end(tx, Ids.of(waiting(tx, links), Link::takeDownId), SUPERSEDED);
       TakeDownTable.unlinkPredecessors(tx, Ids.of(links, Link::messageId));
     }
+  }
+
+  public static long[] leaveOut(Tx tx, long[] ids) {
+    return MessageTable.exceptWayIn(tx, ids, WAY_IN);
+  }
+
+  /** Whether this is a take-down that would now remove a correction of what it closes. */
+  public static boolean isSuperseded(Tx tx, MessageRow message) {
+    return message.origin().wayIn().equals(WAY_IN)
+        && Envelope.decodeOrEmpty(message.content().envelope()).headers().scalar(OwnHeaders.CLOSES)
+            instanceof String closed
+        && TakeDownTable.hasDeliveredSuccessor(tx, Ids.parse(closed));
   }
 
   private static List<Link> waiting(Tx tx, List<Link> links) {

@@ -1,5 +1,6 @@
 package dev.embargo.control;
 
+import dev.embargo.closing.TakeDowns;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
@@ -158,7 +159,12 @@ public final class BulkActions {
                       filter.with(walk.state()),
                       walk.at,
                       selection.dryRun() ? STEP : stepSize));
-      long[] ids = Ids.of(page.ids());
+      // A take-down shares much with the story that it closes, but is not what a filter for that
+      // means.
+      long[] ids =
+          walk.state() == State.SCHEDULED && filter.type() == null && filter.messageId() == null
+              ? database.statements(tx -> TakeDowns.leaveOut(tx, Ids.of(page.ids())))
+              : Ids.of(page.ids());
       Step step =
           selection.dryRun() || ids.length == 0
               ? new Step(ids.length, 0, List.of())

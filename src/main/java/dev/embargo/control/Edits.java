@@ -152,7 +152,8 @@ public final class Edits {
         content.messageId().equals(old.content().messageId())
             ? old.identity()
             : MessageRow.Identity.unique(content, valid);
-    StatedWindow stated = WindowChange.of(change, source, valid ? old.content().body() : null);
+    StatedWindow stated =
+        WindowChange.of(change, source, content, valid ? old.content().body() : null);
     if (!valid) {
       // Whatever no edit has set is read from the message again when it is retried.
       Window window = stated.resolve(now, new Window(now, Window.NEVER));

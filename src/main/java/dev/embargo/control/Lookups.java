@@ -3,7 +3,7 @@ package dev.embargo.control;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Caller;
-import dev.embargo.message.Refusal;
+import dev.embargo.message.Numbers;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
@@ -39,11 +39,9 @@ public final class Lookups {
   }
 
   public Page list(Filter filter, @Nullable String cursor, long limit) {
-    if (limit < 1 || limit > LARGEST_PAGE) {
-      throw Refusal.invalid("limit", limit, "must be from 1 to " + LARGEST_PAGE);
-    }
+    int size = Numbers.fromOneTo("limit", limit, LARGEST_PAGE);
     Cursor from = Cursor.decode(cursor);
-    Search.Page page = database.transaction(tx -> Search.find(tx, filter, from, (int) limit));
+    Search.Page page = database.transaction(tx -> Search.find(tx, filter, from, size));
     return new Page(records.of(page.ids()), page.next() == null ? null : page.next().encode());
   }
 

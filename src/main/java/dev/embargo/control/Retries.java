@@ -1,6 +1,7 @@
 package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
+import dev.embargo.closing.TakeDowns;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Caller;
@@ -87,6 +88,11 @@ public final class Retries {
                   + state.label());
         }
         refuseIfSucceeded(tx, message.id(), message.terms().scheduleKey());
+        if (TakeDowns.isSuperseded(tx, message)) {
+          throw Refusal.of(
+              Refusal.Kind.CONFLICT,
+              "This take-down would remove a later message under the same key; discard it");
+        }
         if (message.identity().valid()) {
           timers.add(timer(message, Objects.requireNonNull(sizes.get(message.id())), now));
         } else {
@@ -122,7 +128,8 @@ public final class Retries {
     if (message.window().isClosedAt(Math.max(now, dueAt))) {
       throw message.window().closed();
     }
-    return new TimerTable.NewTimer(message, dueAt, size, dueAt <= now);
+    // Some queues may have taken an attempt that another refused, whatever its start is now.
+    return new TimerTable.NewTimer(message, dueAt, size, true);
   }
 
   /** Reads the message as if it had just come, except for what its record says instead. */

@@ -1,8 +1,10 @@
 package dev.embargo.control;
 
 import dev.embargo.config.Source;
+import dev.embargo.message.Content;
 import dev.embargo.message.Control;
 import dev.embargo.message.Envelope;
+import dev.embargo.message.Headers;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Times;
 import dev.embargo.message.Window;
@@ -20,10 +22,9 @@ final class WindowChange {
   private WindowChange() {}
 
   /** With no {@code oldBody}, only the fields count. */
-  static StatedWindow of(Draft change, Source source, byte @Nullable [] oldBody) {
+  static StatedWindow of(Draft change, Source source, Content edited, byte @Nullable [] oldBody) {
     Map<Control, @Nullable Object> fields = change.fields();
-    Object zoneName = fields.get(Control.ZONE);
-    ZoneId zone = zoneName == null ? source.zone() : Times.zone(Control.ZONE.field(), zoneName);
+
     List<Statement> statements = new ArrayList<>();
     if (oldBody != null && change.body() != null) {
       statements.addAll(inBody(change.body(), source));
@@ -39,6 +40,13 @@ final class WindowChange {
             statements.add(new Statement(control, control.field(), value));
           }
         });
+    Object zoneName = fields.get(Control.ZONE);
+    if (zoneName == null
+        && statements.stream()
+            .anyMatch(one -> one.control() == Control.START || one.control() == Control.END)) {
+      zoneName = zoneHeader(edited);
+    }
+    ZoneId zone = zoneName == null ? source.zone() : Times.zone(Control.ZONE.field(), zoneName);
     StatedWindow window = Statement.window(statements, zone);
     return fields.containsKey(Control.END) && fields.get(Control.END) == null
         ? new StatedWindow(
@@ -46,6 +54,16 @@ final class WindowChange {
             window.delay(),
             new StatedWindow.Moment(Window.NEVER, Control.END.field(), "null"))
         : window;
+  }
+
+  private static @Nullable Object zoneHeader(Content content) {
+    Headers headers = Envelope.decodeOrEmpty(content.envelope()).headers();
+    return headers.entries().stream()
+        .map(Headers.Header::name)
+        .filter(Control.ZONE.header()::equalsIgnoreCase)
+        .findFirst()
+        .map(headers::scalar)
+        .orElse(null);
   }
 
   private static List<Statement> inBody(byte[] body, Source source) {

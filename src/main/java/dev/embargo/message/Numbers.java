@@ -37,4 +37,11 @@ public final class Numbers {
     }
     return number.longValue();
   }
+
+  public static int fromOneTo(String field, long value, int most) {
+    if (value < 1 || value > most) {
+      throw Refusal.invalid(field, value, "must be from 1 to " + most);
+    }
+    return (int) value;
+  }
 }

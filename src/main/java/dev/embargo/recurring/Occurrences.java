@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongFunction;
 
 /**
@@ -39,7 +40,11 @@ final class Occurrences {
   private record Step(ScheduleRow schedule, List<Occurrence> made, long nextAt, boolean skipped) {}
 
   private static final long LEAD_MILLIS = 10_000;
-  private static final int MOST_AHEAD = (int) (LEAD_MILLIS / Recurrence.SHORTEST_INTERVAL) + 1;
+
+  /** Twice what one timing makes, since edited ones of an earlier timing may be among them. */
+  private static final int MOST_AHEAD =
+      2 * ((int) (LEAD_MILLIS / Recurrence.SHORTEST_INTERVAL) + 1);
+
   private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
   private static final int MOST_CLAIMED = 200;
 
@@ -74,15 +79,18 @@ final class Occurrences {
             tx -> {
               long now = ClockReading.now(tx);
               List<ScheduleRow> claimed = ScheduleTable.claim(tx, now + LEAD_MILLIS, MOST_CLAIMED);
-              return make(tx, claimed, now) < claimed.size() || claimed.size() == MOST_CLAIMED;
+              return make(tx, claimed, now, Set.of()) < claimed.size()
+                  || claimed.size() == MOST_CLAIMED;
             });
   }
 
   /**
    * Makes what is owed or near, for schedules that are locked, and returns how many of them need
    * nothing more for now.
+   *
+   * @param taken the message ids of occurrences that are in the store already
    */
-  int make(Tx tx, List<ScheduleRow> schedules, long now) {
+  int make(Tx tx, List<ScheduleRow> schedules, long now, Set<String> taken) {
     List<Step> steps = new ArrayList<>();
     List<Instruction> messages = new ArrayList<>();
     long bytes = 0;
@@ -92,7 +100,7 @@ final class Occurrences {
         done++;
       } else if (messages.size() < MOST_MADE && bytes < MOST_BYTES) {
         try {
-          Step step = plan(schedule, now);
+          Step step = plan(schedule, now, taken);
           steps.add(step);
           for (Occurrence occurrence : step.made()) {
             messages.add(occurrence.message());
@@ -113,9 +121,9 @@ final class Occurrences {
     return done;
   }
 
-  private Step plan(ScheduleRow schedule, long now) {
+  private Step plan(ScheduleRow schedule, long now, Set<String> taken) {
     ScheduleRow.Definition definition = schedule.definition();
-    Recurrence times = new Recurrence(definition.timing(), schedule.since());
+    Recurrence times = Recurrence.of(schedule);
     Missed policy = Missed.of(definition.missed());
     LongFunction<Instruction> template = templates.occurrences(schedule.key(), definition);
     long owed = schedule.progress().nextAt();
@@ -126,9 +134,11 @@ final class Occurrences {
       Instruction message = template.apply(time);
       long next = times.next(time);
       long lapse = policy.lapse(time, next);
-      made.add(
-          new Occurrence(
-              message, lapse == Window.NEVER ? lapse : lapse + templates.releaseMargin()));
+      if (!taken.contains(Templates.messageId(schedule.key(), time))) {
+        made.add(
+            new Occurrence(
+                message, lapse == Window.NEVER ? lapse : lapse + templates.releaseMargin()));
+      }
       bytes += message.size();
       time = next;
     }
@@ -159,8 +169,8 @@ final class Occurrences {
 
   /**
    * Brings a locked schedule to the present and returns that moment: every time up to it has been
-   * dealt with, and none after it is in the store. What was made ahead is removed, not cancelled,
-   * as the same occurrence may be made again.
+   * dealt with, and none after it is in the store unless someone has touched it. What was made
+   * ahead is removed, not cancelled, as the same occurrence may be made again.
    */
   long withdraw(Tx tx, ScheduleRow locked) {
     ScheduleRow schedule = locked;
@@ -173,7 +183,7 @@ final class Occurrences {
             tx, ScheduleTable.untouchedAfter(tx, Ids.of(timers, TimerRow::id), now));
         return now;
       }
-      make(tx, List.of(schedule), now);
+      make(tx, List.of(schedule), now, Set.of());
       schedule = ScheduleTable.find(tx, schedule.key()).orElseThrow();
     }
   }

@@ -5,6 +5,7 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
+import dev.embargo.store.ScheduleRow;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -109,5 +110,9 @@ public final class Recurrence {
     if (next - now > Delays.LONGEST) {
       throw Refusal.invalid("startAt", null, "puts the first time more than 100 years ahead");
     }
+  }
+
+  static Recurrence of(ScheduleRow schedule) {
+    return new Recurrence(schedule.definition().timing(), schedule.since());
   }
 }

@@ -6,6 +6,7 @@ import dev.embargo.config.Limits;
 import dev.embargo.control.Lookups;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Destination;
+import dev.embargo.message.Numbers;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.Timing;
@@ -13,6 +14,9 @@ import dev.embargo.message.Window;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
+import dev.embargo.store.Ids;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.MessageTable;
 import dev.embargo.store.ScheduleRow;
 import dev.embargo.store.ScheduleTable;
 import dev.embargo.store.Tx;
@@ -20,6 +24,7 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates, changes, pauses and deletes recurring schedules. */
@@ -71,8 +76,7 @@ public final class Schedules {
           ScheduleRow row =
               new ScheduleRow(key, definition, since, destination, true, null, STOPPED);
           boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
-          return new Saved(
-              store(tx, stopped ? row : runningFrom(now, row), old == null, now), old == null);
+          return new Saved(store(tx, stopped ? row : runningFrom(now, row), old, now), old == null);
         });
   }
 
@@ -99,21 +103,34 @@ public final class Schedules {
           }
           long now = occurrences.withdraw(tx, old);
           return store(
-              tx, paused ? old.with(true, null, STOPPED) : runningFrom(now, old), false, now);
+              tx, paused ? old.with(true, null, STOPPED) : runningFrom(now, old), old, now);
         });
   }
 
   private static ScheduleRow runningFrom(long now, ScheduleRow row) {
-    return row.with(false, null, new ScheduleRow.Progress(times(row).next(now), List.of()));
+    return row.with(false, null, new ScheduleRow.Progress(Recurrence.of(row).next(now), List.of()));
   }
 
-  private Schedule store(Tx tx, ScheduleRow row, boolean isNew, long now) {
-    if (isNew) {
+  /** An occurrence that someone has edited, released or cancelled is not made a second time. */
+  private Schedule store(Tx tx, ScheduleRow changed, @Nullable ScheduleRow old, long now) {
+    List<MessageRow> left =
+        old == null ? List.of() : MessageTable.read(tx, Ids.of(old.progress().latestIds()), false);
+    ScheduleRow row =
+        changed.with(
+            changed.paused(),
+            null,
+            new ScheduleRow.Progress(
+                changed.progress().nextAt(), left.stream().map(MessageRow::id).toList()));
+    if (old == null) {
       ScheduleTable.insert(tx, row);
     } else {
       ScheduleTable.update(tx, row);
     }
-    occurrences.make(tx, List.of(row), now);
+    occurrences.make(
+        tx,
+        List.of(row),
+        now,
+        left.stream().map(message -> message.content().messageId()).collect(Collectors.toSet()));
     return describe(row, now);
   }
 
@@ -136,7 +153,7 @@ public final class Schedules {
 
   /** Of one tenant, or with null of all. */
   public Page list(@Nullable String tenant, @Nullable String cursor, long limit) {
-    int size = within("limit", limit, Lookups.LARGEST_PAGE);
+    int size = Numbers.fromOneTo("limit", limit, Lookups.LARGEST_PAGE);
     Cursor from = Objects.requireNonNullElse(Cursor.decode(cursor), new Cursor("", "", 0, 0));
     ScheduleKey after = new ScheduleKey(tenant == null ? from.tenant() : tenant, from.key());
     return database.transaction(
@@ -152,7 +169,7 @@ public final class Schedules {
 
   /** The times that a schedule would have if it were created now. */
   public List<Instant> preview(Timing timing, long count) {
-    int most = within("count", count, LONGEST_PREVIEW);
+    int most = Numbers.fromOneTo("count", count, LONGEST_PREVIEW);
     long now = database.statements(ClockReading::now);
     Recurrence times = new Recurrence(timing, now);
     times.refuseIfNoneAfter(now);
@@ -160,24 +177,14 @@ public final class Schedules {
   }
 
   private static Schedule describe(ScheduleRow row, long now) {
-    return new Schedule(row, row.paused() ? List.of() : upcoming(times(row), now, TIMES_SHOWN));
+    return new Schedule(
+        row, row.paused() ? List.of() : upcoming(Recurrence.of(row), now, TIMES_SHOWN));
   }
 
   private static List<Instant> upcoming(Recurrence times, long now, int most) {
     return times.between(now, now + Delays.LONGEST, most).stream()
         .map(Instant::ofEpochMilli)
         .toList();
-  }
-
-  private static Recurrence times(ScheduleRow row) {
-    return new Recurrence(row.definition().timing(), row.since());
-  }
-
-  private static int within(String field, long value, int most) {
-    if (value < 1 || value > most) {
-      throw Refusal.invalid(field, value, "must be from 1 to " + most);
-    }
-    return (int) value;
   }
 
   private static Refusal unknown() {

@@ -49,15 +49,26 @@ final class Templates {
     Long window = definition.window();
     return time -> {
       Arrival arrival = arrival(key, draft);
-      arrival
-          .envelope()
-          .setText(Property.MESSAGE_ID, key.name() + "@" + Instant.ofEpochMilli(time));
+      arrival.envelope().setText(Property.MESSAGE_ID, messageId(key, time));
       arrival.fields().put(Control.START, time);
       if (window != null) {
         arrival.fields().put(Control.END, time + window);
       }
-      return reader.read(arrival);
+      return read(arrival);
     };
+  }
+
+  static String messageId(ScheduleKey key, long time) {
+    return key.name() + "@" + Instant.ofEpochMilli(time);
+  }
+
+  /** A rejected record would not hold the occurrence's window, so a retry would send it at once. */
+  private Instruction read(Arrival arrival) {
+    Instruction instruction = reader.read(arrival);
+    if (instruction instanceof Instruction.Reject reject) {
+      throw reject.refusal();
+    }
+    return instruction;
   }
 
   /** Refuses a message that could not recur, and says where it goes. */
@@ -74,11 +85,7 @@ final class Templates {
     }
     Arrival arrival = arrival(key, draft);
     arrival.fields().putIfAbsent(Control.DELAY, 0L);
-    Instruction instruction = reader.read(arrival);
-    if (instruction instanceof Instruction.Reject reject) {
-      throw reject.refusal();
-    }
-    if (!(instruction instanceof Instruction.Schedule message) || message.key() != null) {
+    if (!(read(arrival) instanceof Instruction.Schedule message) || message.key() != null) {
       throw Refusal.invalid(
           "key",
           null,

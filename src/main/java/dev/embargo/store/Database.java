@@ -3,13 +3,17 @@ package dev.embargo.store;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Singleton;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,7 +29,12 @@ public final class Database {
   /** The classes of SQLSTATE that mean a fault in the statement or its data, not in the server. */
   private static final Pattern OUR_FAULT = Pattern.compile("(2[1-3]|0A|54|P0)...|42(?!501)...");
 
+  /** Connections that only {@link #beside} may use. */
+  private static final int RESERVE = 2;
+
   private final AgroalDataSource pool;
+  private final Semaphore unreserved;
+  private final Duration patience;
   private final Event<Object> events;
   private final Outage outage = new Outage("PostgreSQL");
   private final AtomicLong failures = new AtomicLong();
@@ -33,6 +42,10 @@ public final class Database {
 
   Database(AgroalDataSource pool, Event<Object> events) {
     this.pool = pool;
+    AgroalConnectionPoolConfiguration limits =
+        pool.getConfiguration().connectionPoolConfiguration();
+    this.unreserved = new Semaphore(Math.max(1, limits.maxSize() - RESERVE), true);
+    this.patience = limits.acquisitionTimeout();
     this.events = events;
   }
 
@@ -42,6 +55,14 @@ public final class Database {
    * @throws Unavailable if the database fails, in which case the work may or may not be committed
    */
   public <T> T transaction(Function<Tx, T> work) {
+    return inTurn(work, true);
+  }
+
+  /**
+   * Commits work for a caller that is in a transaction itself. It gets a connection even if all the
+   * usual ones are waiting for that caller's locks.
+   */
+  public <T> T beside(Function<Tx, T> work) {
     return run(work, true);
   }
 
@@ -55,7 +76,23 @@ public final class Database {
 
   /** Runs work whose statements each commit by themselves, which saves a round trip. */
   public <T> T statements(Function<Tx, T> work) {
-    return run(work, false);
+    return inTurn(work, false);
+  }
+
+  private <T> T inTurn(Function<Tx, T> work, boolean atomic) {
+    try {
+      if (!unreserved.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+        throw failed(new SQLException("every connection is in use"), "");
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      throw new Unavailable("PostgreSQL", stopping);
+    }
+    try {
+      return run(work, atomic);
+    } finally {
+      unreserved.release();
+    }
   }
 
   private <T> T run(Function<Tx, T> work, boolean atomic) {

@@ -6,7 +6,9 @@ import dev.embargo.message.State;
 import dev.embargo.message.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -60,6 +62,31 @@ public final class EarlierMessages {
         EarlierMessages::read,
         names(keys),
         tenants(keys));
+  }
+
+  /** The rejected messages under each key that came after the given id. */
+  public static Map<ScheduleKey, List<Long>> rejectedAfter(Tx tx, Map<ScheduleKey, Long> ids) {
+    Map<ScheduleKey, List<Long>> rejected = new HashMap<>();
+    if (!ids.isEmpty()) {
+      tx.list(
+              """
+        select wanted.tenant, wanted.key, m.id from unnest(?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, id),
+        lateral (select id from scheduled_message
+                 where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
+                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key offset 0) m
+        where (select state from outcome where id = m.id) = 'rejected' order by m.id
+        """,
+              row -> Map.entry(new ScheduleKey(row.getString(1), row.getString(2)), row.getLong(3)),
+              names(ids.keySet()),
+              tenants(ids.keySet()),
+              Ids.of(ids.values()))
+          .forEach(
+              one ->
+                  rejected
+                      .computeIfAbsent(one.getKey(), key -> new ArrayList<>())
+                      .add(one.getValue()));
+    }
+    return rejected;
   }
 
   private static Earlier read(ResultSet row) throws SQLException {

@@ -196,4 +196,9 @@ public final class MessageTable {
         row -> Map.entry(row.getLong(1), row.getInt(2)),
         ids);
   }
+
+  public static long[] exceptWayIn(Tx tx, long[] ids, String wayIn) {
+    return tx.longs(
+        "select id from scheduled_message where id = any(?) and way_in <> ?", ids, wayIn);
+  }
 }

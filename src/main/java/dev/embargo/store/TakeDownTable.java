@@ -75,6 +75,19 @@ public final class TakeDownTable {
             successorIds);
   }
 
+  public static boolean hasDeliveredSuccessor(Tx tx, long messageId) {
+    return tx.one(
+        """
+        select exists (
+          select from scheduled_message closed,
+          lateral (select id from scheduled_message
+                   where key = closed.key and tenant = closed.tenant and id + 0 > closed.id offset 0) later
+          where closed.id = ? and (select state from outcome where id = later.id) = 'delivered')
+        """,
+        row -> row.getBoolean(1),
+        messageId);
+  }
+
   public static void unlink(Tx tx, long[] messageIds) {
     tx.update("delete from take_down where message_id = any(?)", messageIds);
   }

@@ -50,10 +50,18 @@ public final class Database {
 
   /** Makes every write to the table wait, which holds the service still in mid-transaction. */
   public Fault blockWrites(String table) {
+    return hold("LOCK TABLE " + table + " IN EXCLUSIVE MODE");
+  }
+
+  public Fault lockTimer(String id) {
+    return hold("SELECT FROM timer WHERE id = " + Long.parseLong(id) + " FOR UPDATE");
+  }
+
+  private Fault hold(String lock) {
     Connection connection = connect();
     try (Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
-      statement.execute("LOCK TABLE " + table + " IN EXCLUSIVE MODE");
+      statement.execute(lock);
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
@@ -61,9 +69,13 @@ public final class Database {
   }
 
   public void awaitBlockedWriter() {
-    String waiting =
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = ? AND wait_event_type = 'Lock'";
-    Wait.until("a statement that waits for a lock", () -> number(waiting, name) > 0);
+    Wait.until("a statement that waits for a lock", () -> blockedWriters() > 0);
+  }
+
+  public long blockedWriters() {
+    return number(
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = ? AND wait_event_type = 'Lock'",
+        name);
   }
 
   public void drop() {
