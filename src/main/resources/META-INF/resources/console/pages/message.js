@@ -5,7 +5,7 @@ import { count } from '../lib/numbers.js';
 import { beat } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
 import { may } from '../lib/session.js';
-import { moment } from '../lib/time.js';
+import { moment, now } from '../lib/time.js';
 import { bodyCard, remark } from '../ui/body.js';
 import { attempt, formDialog } from '../ui/forms.js';
 import { icon } from '../ui/icons.js';
@@ -57,6 +57,12 @@ export function messagePage({ id, signal }) {
   return h('div.stack', h('a.back', { href: link('messages') }, icon('back'), 'Messages'), page, body);
 }
 
+const awaitsClosing = ({ state, onClose, visibleTo, history: entries }) =>
+  state === 'delivered' &&
+  Boolean(onClose) &&
+  Date.parse(visibleTo) > now() &&
+  !entries.some(({ event }) => event === 'taken down');
+
 function actions(message, changed) {
   const { id, state } = message;
   const waiting = state === 'scheduled';
@@ -106,8 +112,7 @@ function actions(message, changed) {
         '',
         'Discarded.',
       ),
-    state === 'delivered' &&
-      Boolean(message.onClose) &&
+    awaitsClosing(message) &&
       asking(
         'Take down',
         'stop',
