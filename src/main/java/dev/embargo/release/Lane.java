@@ -169,6 +169,7 @@ final class Lane {
         LaneTable.claim(
             tx,
             number,
+            snapshot,
             track.from,
             now,
             destinations.mapToInt(Integer::intValue).toArray(),

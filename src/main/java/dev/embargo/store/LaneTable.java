@@ -2,6 +2,7 @@ package dev.embargo.store;
 
 import dev.embargo.message.Window;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +43,11 @@ public final class LaneTable {
           + TimerRow.COLUMNS
           + """
        from timer
-      where lane = ? and (due_at, id) >= (?, ?) and due_at <= ? %s
+      where lane = ? and (due_at, id) >= (?, ?) and due_at <= ?
+        and not exists (select from (UNSEEN) unseen where lane = ? and (due_at, id) < (?, ?)) %s
       order by due_at, id limit ? for update
-      """;
+      """
+              .replace("UNSEEN", UNSEEN);
   private static final String CLAIM_ANY = CLAIM.replace("%s", "");
   private static final String CLAIM_AMONG =
       CLAIM.replace("%s", "and (destination in (select unnest(?::int[]))) is not distinct from ?");
@@ -95,22 +98,27 @@ public final class LaneTable {
 
   /**
    * Locks the first timers from a position that are due and are, or are not, for those
-   * destinations.
+   * destinations. It locks none if timers have been committed behind that position since the look:
+   * those must go first, and the next look rewinds to them.
    */
   public static List<TimerRow> claim(
-      Tx tx, int lane, Position from, long now, int[] destinations, boolean among, int limit) {
-    return destinations.length == 0 && !among
-        ? tx.list(CLAIM_ANY, TimerRow::read, lane, from.dueAt(), from.id(), now, limit)
-        : tx.list(
-            CLAIM_AMONG,
-            TimerRow::read,
-            lane,
-            from.dueAt(),
-            from.id(),
-            now,
-            destinations,
-            among,
-            limit);
+      Tx tx,
+      int lane,
+      @Nullable String lastSnapshot,
+      Position from,
+      long now,
+      int[] destinations,
+      boolean among,
+      int limit) {
+    List<@Nullable Object> values = new ArrayList<>();
+    Collections.addAll(values, lane, from.dueAt(), from.id(), now);
+    Collections.addAll(values, lastSnapshot, lastSnapshot, lane, from.dueAt(), from.id());
+    boolean any = destinations.length == 0 && !among;
+    if (!any) {
+      Collections.addAll(values, destinations, among);
+    }
+    values.add(limit);
+    return tx.list(any ? CLAIM_ANY : CLAIM_AMONG, TimerRow::read, values.toArray());
   }
 
   /**

@@ -10,6 +10,10 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +48,31 @@ class DestinationsIT {
         .containsExactlyElementsOf(held);
     assertThat(http.get("/destinations").expect(200).findValuesAsText("routingKey"))
         .doesNotContain("mail.held");
+  }
+
+  @Test
+  void whatIsCommittedWhileARoundReadsTheRulesStillLeavesByItsStart() throws SQLException {
+    Inbox inbox = sandbox.broker().inbox("race");
+    http.schedule(RestMessage.to("race").id("before"));
+    sandbox.api().awaitByMessageId("before", "delivered");
+    Instant now = inSeconds(0.2);
+    try (Connection connection = sandbox.database().connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.execute("lock table destination_rule");
+      Wait.untilPast(now);
+      http.schedule(RestMessage.to("race").id("waker").visibleFrom(now));
+      sandbox.database().awaitBlockedWriter();
+      http.post(
+              "/messages/batch",
+              List.of(
+                  RestMessage.to("race").id("overdue").visibleFrom(now.minusSeconds(60)),
+                  RestMessage.to("race").id("due").visibleFrom(now)))
+          .expect(200);
+    }
+
+    inbox.await(4);
+    assertThat(inbox.messageIds()).containsSubsequence("overdue", "due");
   }
 
   @Test

@@ -25,7 +25,7 @@ final class Audit {
   private static final int IN_INTAKE = 4_000;
 
   private static final String RECORDS =
-      "select type::int, id, state, attempts, ended_at, reason from message_record where app_id = ?";
+      "select type::int, id, state, attempts, accepted_at, ended_at, reason from message_record where app_id = ?";
 
   final Findings findings;
   final Map<String, Integer> states = new TreeMap<>();
@@ -35,6 +35,7 @@ final class Audit {
 
   private final Ledger ledger;
   private final Arrivals arrivals;
+  private final Map<Item, Long> storedAgainAt = new HashMap<>();
   private final Set<Long> retried = new HashSet<>();
   private final Map<Long, Integer> limitedPerSecond = new HashMap<>();
 
@@ -77,6 +78,9 @@ final class Audit {
     long endedAt = row.getLong("ended_at");
     boolean arrived = item.arrivedAs == id || arrivals.hasSeen(id);
     item.records++;
+    if (id != item.arrivedAs && arrived) {
+      storedAgainAt.merge(item, row.getLong("accepted_at"), Math::max);
+    }
     states.merge(state, 1, Integer::sum);
     if (row.getInt("attempts") > (state.equals("delivered") ? 1 : 0)) {
       retried.add(id);
@@ -128,8 +132,13 @@ final class Audit {
     arrivals.copies().stream()
         .filter(
             copy -> copy.ofSameRecord() ? !retried.contains(copy.embargoId()) : !copy.item().resent)
-        .collect(Collectors.groupingBy(copy -> byBeginning.floorEntry(copy.at()).getValue()))
+        .collect(Collectors.groupingBy(copy -> byBeginning.floorEntry(causedAt(copy)).getValue()))
         .forEach(this::checkCopies);
+  }
+
+  /** A second record arrives only when it is due, which may be several faults after its cause. */
+  private long causedAt(Arrivals.Copy copy) {
+    return copy.ofSameRecord() ? copy.at() : storedAgainAt.getOrDefault(copy.item(), copy.at());
   }
 
   private void checkCopies(Episode episode, List<Arrivals.Copy> those) {
