@@ -149,7 +149,7 @@ final class Dispatch {
       Integer nextLane = message == null ? null : rules.nextLane(message.destination());
       if (message == null) {
         unreadable.add(timer.id());
-      } else if (millisLeft(timer) <= 0) {
+      } else if (hasClosed(timer)) {
         closed.add(timer.id());
       } else if (nextLane != null) {
         diverted.computeIfAbsent(nextLane, lane -> new ArrayList<>()).add(timer.id());
@@ -186,9 +186,13 @@ final class Dispatch {
       return false;
     }
     long millisLeft = millisLeft(timer);
-    if (millisLeft <= 0) {
+    if (hasClosed(timer)) {
       closed.add(timer.id());
       return true;
+    }
+    if (millisLeft <= 0) {
+      // A slow reading of the clock leaves it in doubt, and the next round takes a fresh one.
+      return false;
     }
     Envelope envelope;
     try {
@@ -218,5 +222,10 @@ final class Dispatch {
     return timer.endsAt() == Window.NEVER
         ? Long.MAX_VALUE
         : (long) ((double) timer.endsAt() - clock.latestAt(System.nanoTime()));
+  }
+
+  /** By the earliest that the clock can be, so that no message expires before its end. */
+  private boolean hasClosed(TimerRow timer) {
+    return clock.earliestAt(System.nanoTime()) >= (double) timer.endsAt();
   }
 }
