@@ -12,9 +12,11 @@ import java.util.Random;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Every fault on every layout, for {@code scripts/test --faults}. See docs/guarantees.md. */
 @EnabledIfSystemProperty(named = "faults", matches = "true")
+@Isolated("It kills the servers")
 class FaultSuiteIT {
   private static final long SEED =
       Long.getLong("faults.seed", System.currentTimeMillis() % 100_000);

@@ -15,8 +15,10 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A seeded selection from the fault suite, and the proof that its checker can fail. */
+@Isolated("It kills the servers")
 class FaultsIT {
   private static final long SEED = Long.getLong("faults.seed", 1);
   private static final int PER_SECOND = 500;
