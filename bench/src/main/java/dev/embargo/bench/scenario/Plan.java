@@ -63,6 +63,7 @@ public record Plan(
         REST,
         LOOKUPS,
         STARTUP,
+        Scenario.CONSOLE,
         IDLE,
         KEYED,
         BULK,
@@ -123,6 +124,7 @@ public record Plan(
       run(LOOKUPS, first, control::warmUpLookups, control::lookups);
       run(STARTUP, strain::startUp);
       if (size == firstLarge) {
+        run(Scenario.CONSOLE, new Onlooker(embargo, trials)::watch);
         run(IDLE, strain::idle);
         run(KEYED, intakes::keyed);
         run(BULK, control::bulk);

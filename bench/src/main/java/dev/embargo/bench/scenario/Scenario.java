@@ -9,6 +9,7 @@ public enum Scenario {
   REST,
   LOOKUPS,
   STARTUP,
+  CONSOLE,
   IDLE,
   KEYED,
   BULK,
