@@ -15,6 +15,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
+    <argLine>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
   </properties>
 
   <dependencyManagement>
