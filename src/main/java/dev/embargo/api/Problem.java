@@ -16,13 +16,13 @@ public record Problem(
     String detail,
     @Nullable String field,
     @Nullable String value) {
-  public static final String MEDIA_TYPE = "application/problem+json";
+  static final String MEDIA_TYPE = "application/problem+json";
 
   private static final int UNAUTHORIZED = 401;
   private static final int UNAVAILABLE = 503;
 
   /** The offending value may come from a stored message, so it counts as content. */
-  public static Problem of(Refusal refusal, boolean withContent) {
+  static Problem of(Refusal refusal, boolean withContent) {
     Problem whole = of(refusal);
     return withContent
         ? whole

@@ -159,8 +159,7 @@ public final class BulkActions {
                       filter.with(walk.state()),
                       walk.at,
                       selection.dryRun() ? STEP : stepSize));
-      // A take-down shares much with the story that it closes, but is not what a filter for that
-      // means.
+      // A filter for a story does not mean its take-down, though they share many fields.
       long[] ids =
           walk.state() == State.SCHEDULED && filter.type() == null && filter.messageId() == null
               ? database.statements(tx -> TakeDowns.leaveOut(tx, Ids.of(page.ids())))

@@ -94,7 +94,7 @@ final class Gauges {
     }
   }
 
-  private void gauge(String name, String description, Supplier<Number> value, String... tags) {
+  void gauge(String name, String description, Supplier<Number> value, String... tags) {
     Gauge.builder(name, value).description(description).tags(tags).register(registry);
   }
 }

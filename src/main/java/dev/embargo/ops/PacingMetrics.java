@@ -7,7 +7,6 @@ import dev.embargo.recurring.Skipped;
 import dev.embargo.store.Database;
 import dev.embargo.store.ScheduleTable;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import jakarta.enterprise.event.Observes;
@@ -25,6 +24,7 @@ final class PacingMetrics {
 
   PacingMetrics(
       MeterRegistry registry,
+      Gauges gauges,
       ExecutorService executor,
       Database database,
       Destinations destinations) {
@@ -34,11 +34,10 @@ final class PacingMetrics {
             .register(registry);
     Sampled<Long> toNext =
         new Sampled<>(() -> database.statements(ScheduleTable::millisToNext), executor);
-    Gauge.builder(
-            "embargo.schedule.lag.seconds",
-            () -> toNext.value(millis -> Math.max(0, -millis) / 1000.0))
-        .description("How long the oldest occurrence that is not yet stored has been due")
-        .register(registry);
+    gauges.gauge(
+        "embargo.schedule.lag.seconds",
+        "How long the oldest occurrence that is not yet stored has been due",
+        () -> toNext.value(millis -> Math.max(0, -millis) / 1000.0));
 
     Sampled<List<BacklogForecast>> held =
         new Sampled<>(
@@ -47,14 +46,14 @@ final class PacingMetrics {
                     .flatMap(destination -> Stream.ofNullable(destination.backlog()))
                     .toList(),
             executor);
-    Gauge.builder(
-            "embargo.held.messages",
-            () -> held.value(all -> all.stream().mapToLong(BacklogForecast::waiting).sum()))
-        .description("Due messages that wait for a pause or a rate limit")
-        .register(registry);
-    Gauge.builder("embargo.held.expiring.messages", () -> held.value(PacingMetrics::expiring))
-        .description("Messages whose window will close before their turn under a rate limit")
-        .register(registry);
+    gauges.gauge(
+        "embargo.held.messages",
+        "Due messages that wait for a pause or a rate limit",
+        () -> held.value(all -> all.stream().mapToLong(BacklogForecast::waiting).sum()));
+    gauges.gauge(
+        "embargo.held.expiring.messages",
+        "Messages whose window will close before their turn under a rate limit",
+        () -> held.value(PacingMetrics::expiring));
   }
 
   private static long expiring(List<BacklogForecast> backlogs) {

@@ -76,7 +76,7 @@ public final class Schedules {
           ScheduleRow row =
               new ScheduleRow(key, definition, since, destination, true, null, STOPPED);
           boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
-          return new Saved(store(tx, stopped ? row : runningFrom(now, row), old, now), old == null);
+          return new Saved(store(tx, row, stopped, old, now), old == null);
         });
   }
 
@@ -102,25 +102,21 @@ public final class Schedules {
             templates.check(key, old.definition());
           }
           long now = occurrences.withdraw(tx, old);
-          return store(
-              tx, paused ? old.with(true, null, STOPPED) : runningFrom(now, old), old, now);
+          return store(tx, old, paused, old, now);
         });
   }
 
-  private static ScheduleRow runningFrom(long now, ScheduleRow row) {
-    return row.with(false, null, new ScheduleRow.Progress(Recurrence.of(row).next(now), List.of()));
-  }
-
   /** An occurrence that someone has edited, released or cancelled is not made a second time. */
-  private Schedule store(Tx tx, ScheduleRow changed, @Nullable ScheduleRow old, long now) {
+  private Schedule store(
+      Tx tx, ScheduleRow defined, boolean paused, @Nullable ScheduleRow old, long now) {
     List<MessageRow> left =
         old == null ? List.of() : MessageTable.read(tx, Ids.of(old.progress().latestIds()), false);
+    long nextAt = paused ? Window.NEVER : Recurrence.of(defined).next(now);
     ScheduleRow row =
-        changed.with(
-            changed.paused(),
+        defined.with(
+            paused,
             null,
-            new ScheduleRow.Progress(
-                changed.progress().nextAt(), left.stream().map(MessageRow::id).toList()));
+            new ScheduleRow.Progress(nextAt, left.stream().map(MessageRow::id).toList()));
     if (old == null) {
       ScheduleTable.insert(tx, row);
     } else {
