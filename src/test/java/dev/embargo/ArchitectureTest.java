@@ -22,7 +22,7 @@ class ArchitectureTest {
               "config",
               "store",
               "broker",
-              "reading",
+              "parsing",
               "closing",
               "admission",
               "intake",

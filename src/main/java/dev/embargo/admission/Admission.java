@@ -1,8 +1,8 @@
 package dev.embargo.admission;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
@@ -28,15 +28,15 @@ public final class Admission {
   public static final int LARGEST_BATCH = Ids.BLOCK;
 
   private final Database database;
-  private final TakeDowns takeDowns;
+  private final ClosingEvents closingEvents;
 
-  Admission(Database database, TakeDowns takeDowns) {
+  Admission(Database database, ClosingEvents closingEvents) {
     this.database = database;
-    this.takeDowns = takeDowns;
+    this.closingEvents = closingEvents;
   }
 
   /** Commits instructions in their order, and returns a receipt for each. */
-  public List<Receipt> admit(List<Instruction> instructions, Unfit unfit) {
+  public List<AdmissionResult> admit(List<Instruction> instructions, Unfit unfit) {
     return database.transaction(tx -> admit(tx, instructions, unfit));
   }
 
@@ -44,17 +44,17 @@ public final class Admission {
    * The same within a transaction of the caller's, which holds the instruction lock after it if any
    * was keyed.
    */
-  public List<Receipt> admit(Tx tx, List<Instruction> instructions, Unfit unfit) {
+  public List<AdmissionResult> admit(Tx tx, List<Instruction> instructions, Unfit unfit) {
     if (instructions.isEmpty()) {
       return List.of();
     }
     long began = System.nanoTime();
-    Precedents precedents = Precedents.read(tx, instructions);
-    Batch batch = new Batch(precedents, MessageTable.reserve(tx), unfit);
-    List<Receipt> receipts = instructions.stream().map(batch::apply).toList();
-    batch.write(tx, database.lanes(), takeDowns);
-    tx.announce(new Admitted(instructions, receipts, began));
-    return receipts;
+    ExistingMessages existing = ExistingMessages.read(tx, instructions);
+    Batch batch = new Batch(existing, MessageTable.reserve(tx), unfit);
+    List<AdmissionResult> results = instructions.stream().map(batch::apply).toList();
+    batch.write(tx, database.lanes(), closingEvents);
+    tx.announce(new Admitted(instructions, results, began));
+    return results;
   }
 
   /**
@@ -62,28 +62,28 @@ public final class Admission {
    * refused.
    */
   public void readmit(Tx tx, MessageRow rejected, Instruction.Schedule instruction) {
-    Precedents precedents = Precedents.read(tx, List.of(instruction));
+    ExistingMessages existing = ExistingMessages.read(tx, List.of(instruction));
 
     Batch batch =
         new Batch(
-            precedents,
+            existing,
             new MessageTable.Reservation(ClockReading.now(tx), rejected.id()),
             Unfit.REFUSE);
     MessageRow.Origin origin = rejected.origin();
-    Receipt receipt =
+    AdmissionResult result =
         batch.schedule(
             instruction,
             new MessageRow.Origin(origin.acceptedAt(), origin.wayIn(), origin.revision() + 1));
-    if (receipt instanceof Receipt.Refused refused) {
+    if (result instanceof AdmissionResult.Refused refused) {
       throw refused.refusal();
     }
-    if (receipt instanceof Receipt.Repeat earlier) {
+    if (result instanceof AdmissionResult.Repeat earlier) {
       throw Refusal.of(
           Refusal.Kind.CONFLICT,
           "Message " + earlier.id() + " is the same message or holds its key; discard this one");
     }
     OutcomeTable.reopen(tx, new long[] {rejected.id()});
     MessageTable.remove(tx, new long[] {rejected.id()});
-    batch.write(tx, database.lanes(), takeDowns);
+    batch.write(tx, database.lanes(), closingEvents);
   }
 }

@@ -1,6 +1,6 @@
 package dev.embargo.admission;
 
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import java.util.List;
 
 /**
@@ -9,4 +9,5 @@ import java.util.List;
  * @param receipts one for each instruction, in the same order
  * @param beganNanos when work on it began, by {@link System#nanoTime}
  */
-public record Admitted(List<Instruction> instructions, List<Receipt> receipts, long beganNanos) {}
+public record Admitted(
+    List<Instruction> instructions, List<AdmissionResult> results, long beganNanos) {}

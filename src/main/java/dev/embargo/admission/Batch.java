@@ -1,6 +1,7 @@
 package dev.embargo.admission;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Fingerprint;
@@ -8,13 +9,12 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.HistoryTable;
 import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,21 +30,21 @@ final class Batch {
       Ending.of(
           State.CANCELLED, "Its key had already seen a cancel with this version or a higher one.");
 
-  private final Precedents precedents;
+  private final ExistingMessages existing;
   private final long now;
   private final Admission.Unfit unfit;
   private long nextId;
 
   private final Changes changes = new Changes();
 
-  Batch(Precedents precedents, MessageTable.Reservation reservation, Admission.Unfit unfit) {
-    this.precedents = precedents;
+  Batch(ExistingMessages existing, MessageTable.Reservation reservation, Admission.Unfit unfit) {
+    this.existing = existing;
     this.now = reservation.now();
     this.nextId = reservation.firstId();
     this.unfit = unfit;
   }
 
-  Receipt apply(Instruction instruction) {
+  AdmissionResult apply(Instruction instruction) {
     MessageRow.Origin origin = new MessageRow.Origin(now, instruction.wayIn(), 0);
     if (instruction instanceof Instruction.Schedule schedule) {
       return schedule(schedule, origin);
@@ -55,19 +55,19 @@ final class Batch {
     Instruction.Reject reject = (Instruction.Reject) instruction;
     return turnAway(
         origin,
-        reject.terms(),
+        reject.addressing(),
         reject.content(),
         reject.parked(),
         reject.refusal(),
         Ending.rejected(reject.refusal()));
   }
 
-  Receipt schedule(Instruction.Schedule message, MessageRow.Origin origin) {
+  AdmissionResult schedule(Instruction.Schedule message, MessageRow.Origin origin) {
     ScheduleKey key = message.key();
-    Known earlier =
+    ExistingMessage earlier =
         key == null
-            ? precedents.byFingerprint().get(message.fingerprint())
-            : precedents.byKey().get(key);
+            ? existing.byFingerprint().get(message.fingerprint())
+            : existing.byKey().get(key);
     if (earlier != null && repeats(message, earlier)) {
       changes.repeated.add(earlier.id);
       return earlier.asRepeat();
@@ -80,7 +80,7 @@ final class Batch {
               "version",
               message.version(),
               "is not higher than that of a cancel for this key");
-      return turnAway(origin, message.terms(), message.content(), false, refusal, OVERTAKEN);
+      return turnAway(origin, message.addressing(), message.content(), false, refusal, OVERTAKEN);
     }
     boolean kept =
         message.keepFirst()
@@ -94,19 +94,24 @@ final class Batch {
               ? "A message whose version was not higher changed nothing."
               : "A message with conflict: keep changed nothing.");
     }
-    Known replaced =
+    ExistingMessage replaced =
         key != null && earlier != null && earlier.state == State.SCHEDULED ? earlier : null;
     Window window;
     try {
       window = resolve(message, replaced);
     } catch (Refusal refusal) {
       return turnAway(
-          origin, message.terms(), message.content(), false, refusal, Ending.rejected(refusal));
+          origin,
+          message.addressing(),
+          message.content(),
+          false,
+          refusal,
+          Ending.rejected(refusal));
     }
     long dueAt = window.start() + message.source().releaseMargin();
     boolean closed = window.isClosedAt(Math.max(now, dueAt));
     if (closed && unfit == Admission.Unfit.REFUSE) {
-      return new Receipt.Refused(window.closed());
+      return new AdmissionResult.Refused(window.closed());
     }
 
     if (replaced != null) {
@@ -122,25 +127,25 @@ final class Batch {
             identity(message),
             window.start(),
             window.endOrNull(),
-            message.terms(),
+            message.addressing(),
             message.content(),
             false);
-    Known known = changes.add(row, window);
+    ExistingMessage known = changes.add(row, window);
     known.dueAt = dueAt;
     if (closed) {
       known.end(Ending.CLOSED_ON_ARRIVAL);
     }
     if (key != null) {
-      precedents.byKey().put(key, known);
-      precedents.rejected().remove(key);
+      existing.byKey().put(key, known);
+      existing.rejected().remove(key);
       see(key, message.version());
     } else if (message.fingerprint() != null) {
-      precedents.byFingerprint().put(message.fingerprint(), known);
+      existing.byFingerprint().put(message.fingerprint(), known);
     }
-    return new Receipt.Stored(row, known.state);
+    return new AdmissionResult.Stored(row, known.state);
   }
 
-  private boolean repeats(Instruction.Schedule message, Known earlier) {
+  private boolean repeats(Instruction.Schedule message, ExistingMessage earlier) {
     boolean delayed = message.window().delay() > 0;
     if (message.key() == null) {
       // Consumers retry by publishing again with a delay, so once the first is due it is a new one.
@@ -153,7 +158,7 @@ final class Batch {
         && earlier.state != State.CANCELLED;
   }
 
-  private Window resolve(Instruction.Schedule message, @Nullable Known replaced) {
+  private Window resolve(Instruction.Schedule message, @Nullable ExistingMessage replaced) {
     StatedWindow stated = message.window();
     // A correction that says nothing of the start must not lift an embargo.
     Window otherwise =
@@ -165,7 +170,7 @@ final class Batch {
     if (stated.end() == null && !window.hasEnd() && length > 0) {
       window = new Window(window.start(), window.start() + length);
     }
-    message.terms().check(window);
+    message.addressing().check(window);
     return window;
   }
 
@@ -180,33 +185,33 @@ final class Batch {
             Fingerprint.unique(message.content().messageId()), fingerprint.low(), true);
   }
 
-  private Receipt cancel(Instruction.Cancel cancel) {
-    Known latest = precedents.byKey().get(cancel.key());
+  private AdmissionResult cancel(Instruction.Cancel cancel) {
+    ExistingMessage latest = existing.byKey().get(cancel.key());
     if (isStale(cancel.key(), cancel.version())) {
       return latest == null
           ? nothingUnderKey()
           : ignore(latest, cancel, "A cancel whose version was not higher changed nothing.");
     }
     see(cancel.key(), cancel.version());
-    List<TakeDownTable.Link> takeDowns =
-        Objects.requireNonNullElse(precedents.takeDowns().remove(cancel.key()), List.of());
+    List<ClosingEventTable.Link> closingEvents =
+        Objects.requireNonNullElse(existing.closingEvents().remove(cancel.key()), List.of());
     changes
         .takeDownsBySender
         .computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>())
-        .addAll(takeDowns);
+        .addAll(closingEvents);
     // What waits for a person is discarded, or a later retry would send what has been cancelled.
     List<Long> rejected =
-        Objects.requireNonNullElse(precedents.rejected().remove(cancel.key()), List.of());
+        Objects.requireNonNullElse(existing.rejected().remove(cancel.key()), List.of());
     changes.discard(rejected, cancel.wayIn());
     if (latest != null && latest.state == State.SCHEDULED) {
       boolean mayHaveLeft = latest.unwritten == null && (latest.wasDue || latest.dueAt <= now);
       changes.end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
-      return new Receipt.Cancelled(latest.id);
+      return new AdmissionResult.Cancelled(latest.id);
     }
     if (latest != null && latest.state == State.FAILED) {
       latest.state = State.CANCELLED;
       changes.discard(List.of(latest.id), cancel.wayIn());
-      return new Receipt.Cancelled(latest.id);
+      return new AdmissionResult.Cancelled(latest.id);
     }
     if (latest != null && latest.state != State.CANCELLED) {
       // So that scheduling the same again after this cancel is not taken for a repeat.
@@ -215,45 +220,45 @@ final class Batch {
         changes.retired.add(latest.id);
       }
     }
-    if (!takeDowns.isEmpty()) {
-      return new Receipt.Cancelled(takeDowns.get(takeDowns.size() - 1).messageId());
+    if (!closingEvents.isEmpty()) {
+      return new AdmissionResult.Cancelled(closingEvents.get(closingEvents.size() - 1).messageId());
     }
     if (!rejected.isEmpty()) {
-      return new Receipt.Cancelled(rejected.get(rejected.size() - 1));
+      return new AdmissionResult.Cancelled(rejected.get(rejected.size() - 1));
     }
     return latest == null ? nothingUnderKey() : latest.asRepeat();
   }
 
-  private static Receipt nothingUnderKey() {
-    return new Receipt.Refused(ScheduleKey.unknown());
+  private static AdmissionResult nothingUnderKey() {
+    return new AdmissionResult.Refused(ScheduleKey.unknown());
   }
 
   private boolean isStale(ScheduleKey key, @Nullable Long version) {
-    Long seen = precedents.versions().get(key);
+    Long seen = existing.versions().get(key);
     return version != null && seen != null && version <= seen;
   }
 
   private void see(ScheduleKey key, @Nullable Long version) {
     if (version != null) {
-      precedents.versions().put(key, version);
+      existing.versions().put(key, version);
       changes.newVersions.put(key, version);
     }
   }
 
-  private Receipt ignore(Known earlier, Instruction instruction, String why) {
+  private AdmissionResult ignore(ExistingMessage earlier, Instruction instruction, String why) {
     changes.history.add(new HistoryTable.Entry(earlier.id, "ignored", instruction.wayIn(), why));
     return earlier.asRepeat();
   }
 
-  private Receipt turnAway(
+  private AdmissionResult turnAway(
       MessageRow.Origin origin,
-      Terms terms,
+      Addressing addressing,
       Content content,
       boolean parked,
       Refusal refusal,
       Ending ending) {
     if (unfit == Admission.Unfit.REFUSE) {
-      return new Receipt.Refused(refusal);
+      return new AdmissionResult.Refused(refusal);
     }
     MessageRow row =
         new MessageRow(
@@ -262,18 +267,18 @@ final class Batch {
             MessageRow.Identity.unique(content, false),
             null,
             null,
-            terms,
+            addressing,
             content,
             parked);
     changes.add(row, new Window(now, Window.NEVER)).end(ending);
-    ScheduleKey key = terms.scheduleKey();
+    ScheduleKey key = addressing.scheduleKey();
     if (key != null && ending.state() == State.REJECTED) {
-      precedents.rejected().computeIfAbsent(key, any -> new ArrayList<>()).add(row.id());
+      existing.rejected().computeIfAbsent(key, any -> new ArrayList<>()).add(row.id());
     }
-    return new Receipt.Stored(row, ending.state());
+    return new AdmissionResult.Stored(row, ending.state());
   }
 
-  void write(Tx tx, int lanes, TakeDowns takeDowns) {
-    changes.write(tx, now, lanes, takeDowns);
+  void write(Tx tx, int lanes, ClosingEvents closingEvents) {
+    changes.write(tx, now, lanes, closingEvents);
   }
 }

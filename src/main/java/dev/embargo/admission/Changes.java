@@ -1,17 +1,17 @@
 package dev.embargo.admission;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.message.Ending;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.HistoryTable;
 import dev.embargo.store.Ids;
 import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
 import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
@@ -23,18 +23,18 @@ import java.util.stream.Collectors;
 
 /** What a batch has decided, and the few statements that store all of it. */
 final class Changes {
-  private final List<Known> added = new ArrayList<>();
-  private final List<Known> ended = new ArrayList<>();
+  private final List<ExistingMessage> added = new ArrayList<>();
+  private final List<ExistingMessage> ended = new ArrayList<>();
   final List<Long> repeated = new ArrayList<>();
   final List<Long> retired = new ArrayList<>();
   final List<HistoryTable.Entry> history = new ArrayList<>();
   private final Map<String, List<Long>> discardedBySender = new HashMap<>();
   final Map<ScheduleKey, Long> newVersions = new HashMap<>();
-  final Map<String, List<TakeDownTable.Link>> takeDownsBySender = new HashMap<>();
+  final Map<String, List<ClosingEventTable.Link>> takeDownsBySender = new HashMap<>();
 
-  Known add(MessageRow row, Window window) {
-    Known known =
-        new Known(
+  ExistingMessage add(MessageRow row, Window window) {
+    ExistingMessage known =
+        new ExistingMessage(
             row.id(),
             row.content().messageId(),
             window,
@@ -45,7 +45,7 @@ final class Changes {
     return known;
   }
 
-  void end(Known message, Ending ending) {
+  void end(ExistingMessage message, Ending ending) {
     message.end(ending);
     if (message.unwritten == null) {
       ended.add(message);
@@ -58,7 +58,7 @@ final class Changes {
     }
   }
 
-  void retire(Known message) {
+  void retire(ExistingMessage message) {
     if (message.unwritten == null) {
       retired.add(message.id);
     } else {
@@ -67,11 +67,11 @@ final class Changes {
     }
   }
 
-  void write(Tx tx, long now, int lanes, TakeDowns takeDowns) {
+  void write(Tx tx, long now, int lanes, ClosingEvents closingEvents) {
     List<MessageRow> rows = new ArrayList<>();
     List<TimerTable.NewTimer> timers = new ArrayList<>();
     List<OutcomeTable.NewOutcome> outcomes = new ArrayList<>();
-    for (Known message : added) {
+    for (ExistingMessage message : added) {
       MessageRow row = Objects.requireNonNull(message.unwritten);
       rows.add(row);
       if (message.ending == null) {
@@ -92,6 +92,6 @@ final class Changes {
     EarlierMessages.countRepeats(tx, repeated);
     EarlierMessages.saveVersions(tx, newVersions);
     HistoryTable.add(tx, history);
-    takeDownsBySender.forEach((sender, links) -> takeDowns.sendNow(tx, links, sender));
+    takeDownsBySender.forEach((sender, links) -> closingEvents.sendNow(tx, links, sender));
   }
 }

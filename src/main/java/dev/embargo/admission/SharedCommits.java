@@ -2,7 +2,7 @@ package dev.embargo.admission;
 
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Unavailable;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 /** Lets single requests that arrive together share a commit. A batch is whatever has queued. */
 @Singleton
 public final class SharedCommits {
-  private record Waiting(Instruction instruction, CompletableFuture<Receipt> receipt) {}
+  private record Waiting(Instruction instruction, CompletableFuture<AdmissionResult> result) {}
 
   private static final int LARGEST_BATCH = 1_000;
   private static final Duration IDLE_WAIT = Duration.ofMillis(250);
@@ -40,14 +40,14 @@ public final class SharedCommits {
   }
 
   /** Returns once the instruction is committed. */
-  public Receipt admit(Instruction instruction) {
+  public AdmissionResult admit(Instruction instruction) {
     Waiting waiting = new Waiting(instruction, new CompletableFuture<>());
     queue.add(waiting);
     if (loops.isStopping()) {
       refuseQueued();
     }
     try {
-      return waiting.receipt().join();
+      return waiting.result().join();
     } catch (CompletionException failure) {
       throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
     }
@@ -61,19 +61,19 @@ public final class SharedCommits {
     List<Waiting> batch = new ArrayList<>(List.of(first));
     queue.drainTo(batch, LARGEST_BATCH - 1);
     try {
-      Iterator<Receipt> receipts =
+      Iterator<AdmissionResult> results =
           admission
               .admit(batch.stream().map(Waiting::instruction).toList(), Admission.Unfit.REFUSE)
               .iterator();
-      batch.forEach(waiting -> waiting.receipt().complete(receipts.next()));
+      batch.forEach(waiting -> waiting.result().complete(results.next()));
     } catch (RuntimeException | Error failure) {
-      batch.forEach(waiting -> waiting.receipt().completeExceptionally(failure));
+      batch.forEach(waiting -> waiting.result().completeExceptionally(failure));
     }
   }
 
   private void refuseQueued() {
     for (Waiting waiting = queue.poll(); waiting != null; waiting = queue.poll()) {
-      waiting.receipt().completeExceptionally(new Unavailable("This replica is stopping"));
+      waiting.result().completeExceptionally(new Unavailable("This replica is stopping"));
     }
   }
 }

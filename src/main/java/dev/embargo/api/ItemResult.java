@@ -1,7 +1,7 @@
 package dev.embargo.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.embargo.admission.Receipt;
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +18,16 @@ public record ItemResult(
 
   private static final int OK = 200;
 
-  static ItemResult of(Receipt receipt, boolean withContent) {
-    if (receipt instanceof Receipt.Refused refused) {
+  static ItemResult of(AdmissionResult result, boolean withContent) {
+    if (result instanceof AdmissionResult.Refused refused) {
       return of(refused.refusal(), withContent);
     }
-    String id = Long.toString(receipt.id());
-    if (receipt instanceof Receipt.Stored stored) {
+    String id = Long.toString(result.id());
+    if (result instanceof AdmissionResult.Stored stored) {
       return new ItemResult(
           CREATED, id, stored.message().content().messageId(), stored.state().label(), null);
     }
-    if (receipt instanceof Receipt.Repeat repeat) {
+    if (result instanceof AdmissionResult.Repeat repeat) {
       return repeat.state() == State.CANCELLED
           ? of(
               Refusal.of(

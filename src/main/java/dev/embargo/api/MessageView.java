@@ -1,9 +1,9 @@
 package dev.embargo.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.State;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
 import dev.embargo.store.MessageRecord;
 import dev.embargo.store.MessageRow;
@@ -68,21 +68,21 @@ public record MessageView(
 
   /** A message that has just been scheduled, without asking the database again. */
   static MessageView of(MessageRow row) {
-    Terms terms = row.terms();
+    Addressing addressing = row.addressing();
     Content content = row.content();
     return new MessageView(
         Long.toString(row.id()),
         content.messageId(),
         content.correlationId(),
         State.SCHEDULED.label(),
-        terms.destination().exchange(),
-        terms.destination().routingKey(),
+        addressing.destination().exchange(),
+        addressing.destination().routingKey(),
         time(row.startsAt()),
         time(row.endsAt()),
-        terms.key(),
-        terms.version(),
-        terms.tenant().isEmpty() ? null : terms.tenant(),
-        terms.onClose(),
+        addressing.key(),
+        addressing.version(),
+        addressing.tenant().isEmpty() ? null : addressing.tenant(),
+        addressing.onClose(),
         content.type(),
         content.appId(),
         content.body().length,

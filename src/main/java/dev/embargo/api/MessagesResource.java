@@ -7,7 +7,7 @@ import dev.embargo.control.Edits;
 import dev.embargo.control.Lookups;
 import dev.embargo.control.Retries;
 import dev.embargo.message.Numbers;
-import dev.embargo.reading.DraftParser;
+import dev.embargo.parsing.DraftParser;
 import dev.embargo.store.Filter;
 import dev.embargo.store.Ids;
 import io.vertx.core.http.HttpServerRequest;

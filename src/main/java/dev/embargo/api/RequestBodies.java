@@ -3,7 +3,7 @@ package dev.embargo.api;
 import dev.embargo.config.Limits;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.JsonSlice;
+import dev.embargo.parsing.JsonSlice;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;

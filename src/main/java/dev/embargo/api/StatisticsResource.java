@@ -2,8 +2,8 @@ package dev.embargo.api;
 
 import dev.embargo.access.Role;
 import dev.embargo.config.Limits;
+import dev.embargo.control.FailureGroups;
 import dev.embargo.control.Statistics;
-import dev.embargo.control.Troubles;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Times;
 import jakarta.annotation.security.RolesAllowed;
@@ -26,13 +26,13 @@ public final class StatisticsResource {
   public record Forecast(List<Statistics.Interval> items) {}
 
   private final Statistics statistics;
-  private final Troubles troubles;
+  private final FailureGroups groups;
   private final Callers callers;
   private final Limits limits;
 
-  StatisticsResource(Statistics statistics, Troubles troubles, Callers callers, Limits limits) {
+  StatisticsResource(Statistics statistics, FailureGroups groups, Callers callers, Limits limits) {
     this.statistics = statistics;
-    this.troubles = troubles;
+    this.groups = groups;
     this.callers = callers;
     this.limits = limits;
   }
@@ -71,8 +71,8 @@ public final class StatisticsResource {
   @Operation(
       summary = "Group failed, rejected and retrying messages by cause",
       description = "A group's state and cause are the filter for its messages.")
-  public Troubles.TroubleList problems(@QueryParam("tenant") @Nullable String tenant) {
-    return troubles.list(scope(tenant));
+  public FailureGroups.FailureGroupList problems(@QueryParam("tenant") @Nullable String tenant) {
+    return groups.list(scope(tenant));
   }
 
   private @Nullable String scope(@Nullable String tenant) {

@@ -1,7 +1,7 @@
 package dev.embargo.config;
 
 import com.fasterxml.jackson.core.JsonPointer;
-import dev.embargo.message.Control;
+import dev.embargo.message.DirectiveName;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param text the setting as written, which refusals name as the field
  * @param path the pointer's steps; empty for a header
  */
-public record Locator(Control control, String text, @Nullable String header, List<String> path) {
+public record Locator(
+    DirectiveName directiveName, String text, @Nullable String header, List<String> path) {
   private static final String HEADER = "header:";
 
-  static Locator parse(Control control, String setting, String text) {
+  static Locator parse(DirectiveName directiveName, String setting, String text) {
     if (text.startsWith(HEADER) && text.length() > HEADER.length()) {
-      return new Locator(control, text, text.substring(HEADER.length()).strip(), List.of());
+      return new Locator(directiveName, text, text.substring(HEADER.length()).strip(), List.of());
     }
     if (!text.startsWith("/")) {
       throw new WrongSetting(
@@ -27,6 +28,6 @@ public record Locator(Control control, String text, @Nullable String header, Lis
     for (JsonPointer rest = JsonPointer.compile(text); !rest.matches(); rest = rest.tail()) {
       path.add(rest.getMatchingProperty());
     }
-    return new Locator(control, text, null, List.copyOf(path));
+    return new Locator(directiveName, text, null, List.copyOf(path));
   }
 }

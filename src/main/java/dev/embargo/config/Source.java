@@ -1,7 +1,7 @@
 package dev.embargo.config;
 
-import dev.embargo.message.Control;
 import dev.embargo.message.Destination;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
 import java.time.Duration;
@@ -46,9 +46,11 @@ public record Source(
       throw new WrongSetting(setting + "default-window", "must be positive");
     }
     List<Locator> locators = new ArrayList<>();
-    locators.add(Locator.parse(Control.START, setting + "from", settings.from()));
-    locators.add(Locator.parse(Control.END, setting + "to", settings.to()));
-    settings.key().ifPresent(key -> locators.add(Locator.parse(Control.KEY, setting + "key", key)));
+    locators.add(Locator.parse(DirectiveName.START, setting + "from", settings.from()));
+    locators.add(Locator.parse(DirectiveName.END, setting + "to", settings.to()));
+    settings
+        .key()
+        .ifPresent(key -> locators.add(Locator.parse(DirectiveName.KEY, setting + "key", key)));
     return new Source(
         name,
         settings.exchange().orElse(names.intake()),

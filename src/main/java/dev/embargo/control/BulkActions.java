@@ -1,6 +1,6 @@
 package dev.embargo.control;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
@@ -162,7 +162,7 @@ public final class BulkActions {
       // A filter for a story does not mean its take-down, though they share many fields.
       long[] ids =
           walk.state() == State.SCHEDULED && filter.type() == null && filter.messageId() == null
-              ? database.statements(tx -> TakeDowns.leaveOut(tx, Ids.of(page.ids())))
+              ? database.statements(tx -> ClosingEvents.leaveOut(tx, Ids.of(page.ids())))
               : Ids.of(page.ids());
       Step step =
           selection.dryRun() || ids.length == 0

@@ -1,20 +1,20 @@
 package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.admission.Receipt;
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.admission.AdmissionResult;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.MessageTable;
 import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.TimerRow;
 import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
@@ -30,13 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class Cancellations {
   private final Database database;
   private final Admission admission;
-  private final TakeDowns takeDowns;
+  private final ClosingEvents closingEvents;
   private final Lookups lookups;
 
-  Cancellations(Database database, Admission admission, TakeDowns takeDowns, Lookups lookups) {
+  Cancellations(
+      Database database, Admission admission, ClosingEvents closingEvents, Lookups lookups) {
     this.database = database;
     this.admission = admission;
-    this.takeDowns = takeDowns;
+    this.closingEvents = closingEvents;
     this.lookups = lookups;
   }
 
@@ -66,14 +67,14 @@ public final class Cancellations {
   public long byKey(String key, @Nullable String tenant, Caller caller) {
     Instruction cancel =
         new Instruction.Cancel(WaysIn.rest(caller), lookups.key(key, tenant, caller), null);
-    Receipt receipt = admission.admit(List.of(cancel), Admission.Unfit.REFUSE).get(0);
-    if (receipt instanceof Receipt.Refused refused) {
+    AdmissionResult result = admission.admit(List.of(cancel), Admission.Unfit.REFUSE).get(0);
+    if (result instanceof AdmissionResult.Refused refused) {
       throw refused.refusal();
     }
-    if (receipt instanceof Receipt.Repeat ended) {
+    if (result instanceof AdmissionResult.Repeat ended) {
       byId(ended.id(), caller);
     }
-    return receipt.id();
+    return result.id();
   }
 
   /** Returns how many of the messages this changed. */
@@ -88,7 +89,7 @@ public final class Cancellations {
                 TimerTable.end(tx, Ids.of(those, TimerRow::id), Ending.cancelled(by, mayHaveLeft)));
     long[] discarded =
         timers.size() == ids.length ? new long[0] : OutcomeTable.discard(tx, ids, by);
-    long[] takenDown = takeDowns.sendNow(tx, TakeDownTable.of(tx, ids), by);
+    long[] takenDown = closingEvents.sendNow(tx, ClosingEventTable.of(tx, ids), by);
     return (int)
         Stream.of(Ids.of(timers, TimerRow::id), discarded, takenDown)
             .flatMapToLong(Arrays::stream)

@@ -2,7 +2,7 @@ package dev.embargo.control;
 
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.HistoryTable;

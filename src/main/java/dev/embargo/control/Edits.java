@@ -1,25 +1,25 @@
 package dev.embargo.control;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Content;
-import dev.embargo.message.Control;
 import dev.embargo.message.Destination;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
-import dev.embargo.reading.Draft;
-import dev.embargo.reading.JsonEnvelope;
-import dev.embargo.reading.Misspellings;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Draft;
+import dev.embargo.parsing.JsonEnvelope;
+import dev.embargo.parsing.Misspellings;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.HistoryTable;
@@ -44,25 +44,25 @@ import org.jspecify.annotations.Nullable;
 /** Changes a message that has not been delivered. */
 @Singleton
 public final class Edits {
-  private static final Set<Control> EDITABLE =
+  private static final Set<DirectiveName> EDITABLE =
       EnumSet.of(
-          Control.START,
-          Control.DELAY,
-          Control.END,
-          Control.ZONE,
-          Control.EXCHANGE,
-          Control.ROUTING_KEY);
+          DirectiveName.START,
+          DirectiveName.DELAY,
+          DirectiveName.END,
+          DirectiveName.ZONE,
+          DirectiveName.EXCHANGE,
+          DirectiveName.ROUTING_KEY);
 
   private final Database database;
   private final Sources sources;
   private final Limits limits;
-  private final TakeDowns takeDowns;
+  private final ClosingEvents closingEvents;
 
-  Edits(Database database, Sources sources, Limits limits, TakeDowns takeDowns) {
+  Edits(Database database, Sources sources, Limits limits, ClosingEvents closingEvents) {
     this.database = database;
     this.sources = sources;
     this.limits = limits;
-    this.takeDowns = takeDowns;
+    this.closingEvents = closingEvents;
   }
 
   /** Applies what the draft mentions. With a revision, only if the message is still at that one. */
@@ -90,7 +90,7 @@ public final class Edits {
           MessageRow edited = edited(old, change, now);
           MessageTable.rewrite(tx, edited, change.body());
           timer.ifPresent(waiting -> retime(tx, waiting, old, edited, now));
-          takeDowns.follow(tx, ids);
+          closingEvents.follow(tx, ids);
           HistoryTable.add(
               tx,
               ids,
@@ -102,8 +102,9 @@ public final class Edits {
 
   private void retime(Tx tx, TimerRow timer, MessageRow old, MessageRow edited, long now) {
     boolean sameTurn =
-        old.window().start() == edited.window().start() && old.terms().equals(edited.terms());
-    long start = edited.window().start() + sources.named(old.terms().source()).releaseMargin();
+        old.window().start() == edited.window().start()
+            && old.addressing().equals(edited.addressing());
+    long start = edited.window().start() + sources.named(old.addressing().source()).releaseMargin();
     if (edited.window().isClosedAt(Math.max(now, start))) {
       throw edited.window().closed();
     }
@@ -115,20 +116,22 @@ public final class Edits {
     change
         .fields()
         .forEach(
-            (control, value) -> {
-              if (!EDITABLE.contains(control)) {
+            (directiveName, value) -> {
+              if (!EDITABLE.contains(directiveName)) {
                 throw Refusal.invalid(
-                    control.field(),
+                    directiveName.field(),
                     value,
                     "cannot be changed; schedule a new message and cancel this one");
               }
-              if (value == null && control != Control.END && control != Control.ZONE) {
+              if (value == null
+                  && directiveName != DirectiveName.END
+                  && directiveName != DirectiveName.ZONE) {
                 throw Refusal.invalid(
-                    control.field(),
+                    directiveName.field(),
                     null,
                     "cannot be removed; leave it out to keep it, or use /release to send the message now");
               }
-              fields.add(control.field());
+              fields.add(directiveName.field());
             });
     change.properties().keySet().forEach(property -> fields.add(property.jsonName()));
     if (!change.headers().isEmpty()) {
@@ -144,9 +147,9 @@ public final class Edits {
   }
 
   private MessageRow edited(MessageRow old, Draft change, long now) {
-    Source source = sources.named(old.terms().source());
+    Source source = sources.named(old.addressing().source());
     Content content = content(old, change);
-    Terms terms = old.terms().with(destination(old, change, source));
+    Addressing addressing = old.addressing().with(destination(old, change, source));
     boolean valid = old.identity().valid();
     MessageRow.Identity identity =
         content.messageId().equals(old.content().messageId())
@@ -158,53 +161,54 @@ public final class Edits {
       // Whatever no edit has set is read from the message again when it is retried.
       Window window = stated.resolve(now, new Window(now, Window.NEVER));
       boolean setsStart =
-          change.fields().containsKey(Control.START) || change.fields().containsKey(Control.DELAY);
+          change.fields().containsKey(DirectiveName.START)
+              || change.fields().containsKey(DirectiveName.DELAY);
       return new MessageRow(
           old.id(),
           old.origin(),
           identity,
           setsStart ? Long.valueOf(window.start()) : old.startsAt(),
           stated.end() != null ? Long.valueOf(window.end()) : old.endsAt(),
-          terms,
+          addressing,
           content,
           old.parked());
     }
     Window window =
         stated.resolve(
             now,
-            change.fields().containsKey(Control.DELAY)
+            change.fields().containsKey(DirectiveName.DELAY)
                 ? new Window(now, old.window().end())
                 : old.window());
     if (window.start() >= window.end()) {
       throw Refusal.invalid(
           "visibleTo", Instant.ofEpochMilli(window.end()), "must be later than the start");
     }
-    terms.check(window);
+    addressing.check(window);
     return new MessageRow(
         old.id(),
         old.origin(),
         identity,
         window.start(),
         window.endOrNull(),
-        terms,
+        addressing,
         content,
         false);
   }
 
   private Destination destination(MessageRow old, Draft change, Source source) {
-    Destination was = old.terms().destination();
-    BiFunction<Control, String, String> named =
-        (control, otherwise) -> {
-          Object value = change.fields().get(control);
-          return value == null ? otherwise : limits.checkedName(control.field(), value);
+    Destination was = old.addressing().destination();
+    BiFunction<DirectiveName, String, String> named =
+        (directiveName, otherwise) -> {
+          Object value = change.fields().get(directiveName);
+          return value == null ? otherwise : limits.checkedName(directiveName.field(), value);
         };
     Destination destination =
         new Destination(
-            named.apply(Control.EXCHANGE, was.exchange()),
-            named.apply(Control.ROUTING_KEY, was.routingKey()));
+            named.apply(DirectiveName.EXCHANGE, was.exchange()),
+            named.apply(DirectiveName.ROUTING_KEY, was.routingKey()));
     return destination.equals(was)
         ? was
-        : sources.checked(source, destination, Control.EXCHANGE.field());
+        : sources.checked(source, destination, DirectiveName.EXCHANGE.field());
   }
 
   private Content content(MessageRow old, Draft change) {
@@ -216,9 +220,10 @@ public final class Edits {
             (name, value) -> {
               if (value == null) {
                 envelope.headers().remove(name);
-              } else if (Control.forHeader(name) == Control.TENANT
+              } else if (DirectiveName.forHeader(name) == DirectiveName.TENANT
                   || (old.identity().valid()
-                      && (Control.forHeader(name) != null || Misspellings.isReserved(name)))) {
+                      && (DirectiveName.forHeader(name) != null
+                          || Misspellings.isReserved(name)))) {
                 throw Refusal.invalid(
                     "headers." + name,
                     value,

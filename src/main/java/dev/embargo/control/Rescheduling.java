@@ -1,12 +1,12 @@
 package dev.embargo.control;
 
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Window;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.HistoryTable;
 import dev.embargo.store.Ids;
@@ -28,11 +28,11 @@ final class Rescheduling {
   record Result(int moved, List<Refusal> refused) {}
 
   private final Sources sources;
-  private final TakeDowns takeDowns;
+  private final ClosingEvents closingEvents;
 
-  Rescheduling(Sources sources, TakeDowns takeDowns) {
+  Rescheduling(Sources sources, ClosingEvents closingEvents) {
     this.sources = sources;
-    this.takeDowns = takeDowns;
+    this.closingEvents = closingEvents;
   }
 
   Result move(Tx tx, long[] ids, StatedWindow stated, Caller caller) {
@@ -43,11 +43,11 @@ final class Rescheduling {
     for (MessageRow message : MessageTable.read(tx, scheduled, false)) {
       try {
         Window window = stated.resolve(now, message.window());
-        long margin = sources.named(message.terms().source()).releaseMargin();
+        long margin = sources.named(message.addressing().source()).releaseMargin();
         if (window.isClosedAt(Math.max(now, window.start() + margin))) {
           throw window.closed();
         }
-        message.terms().check(window);
+        message.addressing().check(window);
         if (!window.equals(message.window())) {
           byMargin.computeIfAbsent(margin, any -> new ArrayList<>()).add(message.id());
         }
@@ -63,7 +63,7 @@ final class Rescheduling {
         (margin, those) ->
             TimerTable.move(
                 tx, Ids.of(those), start == null ? null : Long.valueOf(start + margin), end));
-    takeDowns.follow(tx, moved);
+    closingEvents.follow(tx, moved);
     HistoryTable.add(tx, moved, "edited", WaysIn.rest(caller), "Rescheduled with others.");
     return new Result(moved.length, refused);
   }

@@ -1,21 +1,21 @@
 package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Caller;
-import dev.embargo.message.Control;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
-import dev.embargo.reading.Arrival;
-import dev.embargo.reading.ArrivalReader;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Arrival;
+import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.EarlierMessages;
@@ -87,8 +87,8 @@ public final class Retries {
               "Only a failed, rejected or expired message can be retried; this one is "
                   + state.label());
         }
-        refuseIfSucceeded(tx, message.id(), message.terms().scheduleKey());
-        if (TakeDowns.isSuperseded(tx, message)) {
+        refuseIfSucceeded(tx, message.id(), message.addressing().scheduleKey());
+        if (ClosingEvents.isSuperseded(tx, message)) {
           throw Refusal.of(
               Refusal.Kind.CONFLICT,
               "This take-down would remove a later message under the same key; discard it");
@@ -122,8 +122,8 @@ public final class Retries {
   }
 
   private TimerTable.NewTimer timer(MessageRow message, int size, long now) {
-    Source source = sources.named(message.terms().source());
-    sources.checked(source, message.terms().destination(), Control.EXCHANGE.field());
+    Source source = sources.named(message.addressing().source());
+    sources.checked(source, message.addressing().destination(), DirectiveName.EXCHANGE.field());
     long dueAt = message.window().start() + source.releaseMargin();
     if (message.window().isClosedAt(Math.max(now, dueAt))) {
       throw message.window().closed();
@@ -141,23 +141,23 @@ public final class Retries {
           null,
           "was too large to store; give the message a payload with an edit first");
     }
-    Terms terms = message.terms();
-    Map<Control, Object> fields = new EnumMap<>(Control.class);
-    fields.put(Control.EXCHANGE, terms.destination().exchange());
-    fields.put(Control.ROUTING_KEY, terms.destination().routingKey());
-    Set<Control> overridden = EnumSet.of(Control.EXCHANGE, Control.ROUTING_KEY);
+    Addressing addressing = message.addressing();
+    Map<DirectiveName, Object> fields = new EnumMap<>(DirectiveName.class);
+    fields.put(DirectiveName.EXCHANGE, addressing.destination().exchange());
+    fields.put(DirectiveName.ROUTING_KEY, addressing.destination().routingKey());
+    Set<DirectiveName> overridden = EnumSet.of(DirectiveName.EXCHANGE, DirectiveName.ROUTING_KEY);
     if (message.startsAt() != null) {
-      fields.put(Control.START, Instant.ofEpochMilli(message.startsAt()));
-      overridden.addAll(List.of(Control.START, Control.DELAY));
+      fields.put(DirectiveName.START, Instant.ofEpochMilli(message.startsAt()));
+      overridden.addAll(List.of(DirectiveName.START, DirectiveName.DELAY));
     }
     if (message.endsAt() != null) {
-      overridden.add(Control.END);
+      overridden.add(DirectiveName.END);
       if (message.endsAt() != Window.NEVER) {
-        fields.put(Control.END, Instant.ofEpochMilli(message.endsAt()));
+        fields.put(DirectiveName.END, Instant.ofEpochMilli(message.endsAt()));
       }
     }
     // A retry may not move a message to another tenant, whatever has been done to its headers.
-    Source source = sources.named(terms.source()).forTenant(terms.tenant());
+    Source source = sources.named(addressing.source()).forTenant(addressing.tenant());
     Instruction instruction =
         reader.read(
             new Arrival(

@@ -1,18 +1,18 @@
 package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.admission.Receipt;
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.admission.SharedCommits;
 import dev.embargo.config.Sources;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.ArrivalReader;
-import dev.embargo.reading.Draft;
-import dev.embargo.reading.DraftParser;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.JsonSlice;
-import dev.embargo.reading.RequestTrace;
+import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.Draft;
+import dev.embargo.parsing.DraftParser;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.JsonSlice;
+import dev.embargo.parsing.RequestTrace;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,7 +48,7 @@ public final class Scheduling {
     this.sharedCommits = sharedCommits;
   }
 
-  public Receipt one(Draft draft, Caller caller) {
+  public AdmissionResult one(Draft draft, Caller caller) {
     return sharedCommits.admit(read(draft, caller));
   }
 
@@ -65,7 +65,8 @@ public final class Scheduling {
    *
    * @throws Unavailable if the database fails before any item is known to be committed
    */
-  public void batch(JsonSlice batch, RequestTrace trace, Caller caller, Consumer<Receipt> results) {
+  public void batch(
+      JsonSlice batch, RequestTrace trace, Caller caller, Consumer<AdmissionResult> results) {
     List<JsonSlice> items = parser.split(batch);
     int done = 0;
     try {
@@ -83,8 +84,8 @@ public final class Scheduling {
       if (done == 0) {
         throw outage;
       }
-      Receipt later =
-          new Receipt.Refused(
+      AdmissionResult later =
+          new AdmissionResult.Refused(
               Refusal.of(
                   Refusal.Kind.UNAVAILABLE,
                   "PostgreSQL failed during the batch; send this item again"));
@@ -92,17 +93,18 @@ public final class Scheduling {
     }
   }
 
-  private List<Receipt> piece(List<JsonSlice> items, RequestTrace trace, Caller caller) {
+  private List<AdmissionResult> piece(List<JsonSlice> items, RequestTrace trace, Caller caller) {
     List<Instruction> instructions = new ArrayList<>();
-    Map<Integer, Receipt> refused = new HashMap<>();
+    Map<Integer, AdmissionResult> refused = new HashMap<>();
     for (int i = 0; i < items.size(); i++) {
       try {
         instructions.add(read(trace.join(parser.parse(items.get(i))), caller));
       } catch (Refusal refusal) {
-        refused.put(i, new Receipt.Refused(refusal));
+        refused.put(i, new AdmissionResult.Refused(refusal));
       }
     }
-    Iterator<Receipt> admitted = admission.admit(instructions, Admission.Unfit.REFUSE).iterator();
+    Iterator<AdmissionResult> admitted =
+        admission.admit(instructions, Admission.Unfit.REFUSE).iterator();
     return IntStream.range(0, items.size())
         .mapToObj(i -> refused.containsKey(i) ? refused.get(i) : admitted.next())
         .toList();

@@ -2,15 +2,15 @@ package dev.embargo.control;
 
 import dev.embargo.config.Source;
 import dev.embargo.message.Content;
-import dev.embargo.message.Control;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Headers;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Times;
 import dev.embargo.message.Window;
-import dev.embargo.reading.BodySearch;
-import dev.embargo.reading.Draft;
-import dev.embargo.reading.Statement;
+import dev.embargo.parsing.BodySearch;
+import dev.embargo.parsing.Directive;
+import dev.embargo.parsing.Draft;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,36 +23,41 @@ final class WindowChange {
 
   /** With no {@code oldBody}, only the fields count. */
   static StatedWindow of(Draft change, Source source, Content edited, byte @Nullable [] oldBody) {
-    Map<Control, @Nullable Object> fields = change.fields();
+    Map<DirectiveName, @Nullable Object> fields = change.fields();
 
-    List<Statement> statements = new ArrayList<>();
+    List<Directive> directives = new ArrayList<>();
     if (oldBody != null && change.body() != null) {
-      statements.addAll(inBody(change.body(), source));
-      statements.removeAll(inBody(oldBody, source));
-      statements.removeIf(
-          statement ->
-              fields.containsKey(statement.control())
-                  || (statement.control() == Control.START && fields.containsKey(Control.DELAY)));
+      directives.addAll(inBody(change.body(), source));
+      directives.removeAll(inBody(oldBody, source));
+      directives.removeIf(
+          directive ->
+              fields.containsKey(directive.directiveName())
+                  || (directive.directiveName() == DirectiveName.START
+                      && fields.containsKey(DirectiveName.DELAY)));
     }
     fields.forEach(
-        (control, value) -> {
+        (directiveName, value) -> {
           if (value != null) {
-            statements.add(new Statement(control, control.field(), value));
+            directives.add(new Directive(directiveName, directiveName.field(), value));
           }
         });
-    Object zoneName = fields.get(Control.ZONE);
+    Object zoneName = fields.get(DirectiveName.ZONE);
     if (zoneName == null
-        && statements.stream()
-            .anyMatch(one -> one.control() == Control.START || one.control() == Control.END)) {
+        && directives.stream()
+            .anyMatch(
+                one ->
+                    one.directiveName() == DirectiveName.START
+                        || one.directiveName() == DirectiveName.END)) {
       zoneName = zoneHeader(edited);
     }
-    ZoneId zone = zoneName == null ? source.zone() : Times.zone(Control.ZONE.field(), zoneName);
-    StatedWindow window = Statement.window(statements, zone);
-    return fields.containsKey(Control.END) && fields.get(Control.END) == null
+    ZoneId zone =
+        zoneName == null ? source.zone() : Times.zone(DirectiveName.ZONE.field(), zoneName);
+    StatedWindow window = Directive.window(directives, zone);
+    return fields.containsKey(DirectiveName.END) && fields.get(DirectiveName.END) == null
         ? new StatedWindow(
             window.start(),
             window.delay(),
-            new StatedWindow.Moment(Window.NEVER, Control.END.field(), "null"))
+            new StatedWindow.Moment(Window.NEVER, DirectiveName.END.field(), "null"))
         : window;
   }
 
@@ -60,14 +65,14 @@ final class WindowChange {
     Headers headers = Envelope.decodeOrEmpty(content.envelope()).headers();
     return headers.entries().stream()
         .map(Headers.Header::name)
-        .filter(Control.ZONE.header()::equalsIgnoreCase)
+        .filter(DirectiveName.ZONE.header()::equalsIgnoreCase)
         .findFirst()
         .map(headers::scalar)
         .orElse(null);
   }
 
-  private static List<Statement> inBody(byte[] body, Source source) {
-    List<Statement> found = new ArrayList<>();
+  private static List<Directive> inBody(byte[] body, Source source) {
+    List<Directive> found = new ArrayList<>();
     BodySearch.search(new Envelope(), body, source.inBody(), found::add);
     return found;
   }

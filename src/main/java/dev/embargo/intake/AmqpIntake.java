@@ -31,7 +31,7 @@ public final class AmqpIntake {
   private final QueueSession.Tools tools;
   private final Broker broker;
   private final Topology topology;
-  private final Backlog backlog;
+  private final IntakeCatchUp backlog;
   private final Loops loops;
   private final int largestBody;
   private final ByteBudget budget = new ByteBudget(BYTES_IN_HAND);
@@ -41,7 +41,7 @@ public final class AmqpIntake {
       QueueSession.Tools tools,
       Broker broker,
       Topology topology,
-      Backlog backlog,
+      IntakeCatchUp backlog,
       Loops loops,
       Limits limits) {
     this.tools = tools;

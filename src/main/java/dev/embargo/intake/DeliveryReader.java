@@ -16,10 +16,10 @@ import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.Arrival;
-import dev.embargo.reading.ArrivalReader;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Arrival;
+import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.WaysIn;
 import jakarta.inject.Singleton;
 import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
@@ -123,9 +123,9 @@ final class DeliveryReader {
       return false;
     }
     if (cameTo.exchange().equals(schedule.source().exchange())) {
-      return cameTo.equals(schedule.terms().destination());
+      return cameTo.equals(schedule.addressing().destination());
     }
-    return cameTo.exchange().equals(schedule.terms().destination().exchange())
+    return cameTo.exchange().equals(schedule.addressing().destination().exchange())
         || (schedule.window().delay() == 0 && sources.allows(schedule.source(), cameTo.exchange()));
   }
 
@@ -169,6 +169,7 @@ final class DeliveryReader {
     Content whole =
         new Content(
             delivery.envelope(), delivery.body(), bare.content().messageId(), null, null, null);
-    return new Instruction.Reject(bare.wayIn(), bare.terms(), whole, bare.refusal(), bare.parked());
+    return new Instruction.Reject(
+        bare.wayIn(), bare.addressing(), whole, bare.refusal(), bare.parked());
   }
 }

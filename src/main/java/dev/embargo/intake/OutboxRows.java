@@ -6,15 +6,15 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Source;
 import dev.embargo.message.Content;
-import dev.embargo.message.Control;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
-import dev.embargo.reading.Arrival;
-import dev.embargo.reading.ArrivalReader;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.JsonEnvelope;
+import dev.embargo.parsing.Arrival;
+import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.JsonEnvelope;
 import dev.embargo.store.OutboxTable;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -30,26 +30,26 @@ import java.util.UUID;
 final class OutboxRows {
   private static final JsonFactory JSON = new JsonFactory();
   private static final byte[] NO_BODY = {};
-  private static final Map<String, Control> CONTROLS =
+  private static final Map<String, DirectiveName> CONTROLS =
       Map.of(
           "exchange",
-          Control.EXCHANGE,
+          DirectiveName.EXCHANGE,
           "visible_from",
-          Control.START,
+          DirectiveName.START,
           "visible_to",
-          Control.END,
+          DirectiveName.END,
           "delay",
-          Control.DELAY,
+          DirectiveName.DELAY,
           "key",
-          Control.KEY,
+          DirectiveName.KEY,
           "version",
-          Control.VERSION,
+          DirectiveName.VERSION,
           "conflict",
-          Control.CONFLICT,
+          DirectiveName.CONFLICT,
           "on_close",
-          Control.ON_CLOSE,
+          DirectiveName.ON_CLOSE,
           "tenant",
-          Control.TENANT);
+          DirectiveName.TENANT);
   private static final Map<String, Property> PROPERTIES =
       Map.of(
           "message_id",
@@ -99,17 +99,17 @@ final class OutboxRows {
   }
 
   private void translate(String column, Object value, OutboxTable.Row row, Envelope envelope) {
-    Control control = CONTROLS.get(column);
+    DirectiveName directiveName = CONTROLS.get(column);
     Property property = PROPERTIES.get(column);
-    if (control != null) {
+    if (directiveName != null) {
       // Added, not put: a header that says the same must be weighed against it, not lost.
-      envelope.headers().add(control.header(), FieldValue.of(value));
+      envelope.headers().add(directiveName.header(), FieldValue.of(value));
     } else if (property != null) {
       envelope.setText(property, limits.checkedName(column, value));
     } else if (column.equals("cancel")) {
       envelope
           .headers()
-          .add(Control.CANCEL.header(), FieldValue.of(row.columns().getOrDefault("key", "")));
+          .add(DirectiveName.CANCEL.header(), FieldValue.of(row.columns().getOrDefault("key", "")));
     } else if (column.equals("payload_text")) {
       throw Refusal.invalid(
           column,

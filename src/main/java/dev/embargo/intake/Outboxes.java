@@ -8,8 +8,8 @@ import dev.embargo.config.WrongSetting;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.OutboxTable;
@@ -134,7 +134,7 @@ public final class Outboxes {
         table = open;
         Optional<OutboxTable.Span> span = open.span();
         watching.see(span);
-        Optional<Receipts> moved =
+        Optional<RedeliveryLog> moved =
             span.isEmpty() ? Optional.empty() : open.alone(tx -> move(open, tx));
         outage.end();
         moved.ifPresentOrElse(
@@ -149,9 +149,9 @@ public final class Outboxes {
     }
 
     /** Commits here first. If the delete there is then lost, the receipt tells the rows apart. */
-    private Receipts move(OutboxTable open, Tx there) {
+    private RedeliveryLog move(OutboxTable open, Tx there) {
       long began = System.nanoTime();
-      Receipts receipts = new Receipts(database, wayIn);
+      RedeliveryLog receipts = new RedeliveryLog(database, wayIn);
       dropAlreadyMoved(open, there, receipts.inherited());
       List<OutboxTable.Head> heads = fitting(open.heads(there, LARGEST_BATCH));
       open.park(

@@ -3,16 +3,16 @@ package dev.embargo.intake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.admission.Receipt;
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
 import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.message.State;
 import dev.embargo.message.Texts;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import dev.embargo.store.Database;
-import dev.embargo.store.ReceiptTable;
+import dev.embargo.store.RedeliveryTable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class QueueSession implements AutoCloseable {
   private final Source source;
   private final String queue;
   private final boolean detour;
-  private @Nullable Receipts receipts;
+  private @Nullable RedeliveryLog receipts;
   private long settled;
   private long toSettle;
   private long settleAt = System.nanoTime();
@@ -80,7 +80,7 @@ final class QueueSession implements AutoCloseable {
     if (!batch.isEmpty()) {
       // Only now is this the active consumer, and its predecessor's receipts complete.
       boolean first = receipts == null;
-      Receipts ours = receipts == null ? new Receipts(tools.database, queue) : receipts;
+      RedeliveryLog ours = receipts == null ? new RedeliveryLog(tools.database, queue) : receipts;
       receipts = ours;
       List<Long> committedBefore = first ? ours.inherited() : List.of();
       if (!committedBefore.isEmpty()) {
@@ -105,7 +105,7 @@ final class QueueSession implements AutoCloseable {
   }
 
   /** Says whether the batch was one that could not have waited. */
-  private boolean commit(List<Delivery> batch, Receipts ours, List<Long> committedBefore) {
+  private boolean commit(List<Delivery> batch, RedeliveryLog ours, List<Long> committedBefore) {
     List<String> markers = new ArrayList<>();
     List<DeliveryReader.Read> reads = new ArrayList<>();
     List<Long> redelivered = new ArrayList<>();
@@ -121,7 +121,7 @@ final class QueueSession implements AutoCloseable {
         }
       }
     }
-    int toSkip = Receipts.overlap(committedBefore, redelivered);
+    int toSkip = RedeliveryLog.overlap(committedBefore, redelivered);
     List<Instruction> instructions = new ArrayList<>();
     LongStream.Builder digests = LongStream.builder();
     for (DeliveryReader.Read read : reads) {
@@ -142,15 +142,15 @@ final class QueueSession implements AutoCloseable {
           urgent.set(
               tools.admission.admit(tx, instructions, Admission.Unfit.RECORD).stream()
                   .anyMatch(QueueSession::isDueSoon));
-          markers.forEach(token -> ReceiptTable.recordMarker(tx, token));
+          markers.forEach(token -> RedeliveryTable.recordMarker(tx, token));
           subscription.checkStillOurs(batch);
         });
     return urgent.get()
         || batch.stream().mapToLong(delivery -> delivery.body().length).sum() > TRICKLE_BYTES;
   }
 
-  private static boolean isDueSoon(Receipt receipt) {
-    return receipt instanceof Receipt.Stored stored
+  private static boolean isDueSoon(AdmissionResult receipt) {
+    return receipt instanceof AdmissionResult.Stored stored
         && stored.state() == State.SCHEDULED
         && stored.message().window().start() - stored.message().origin().acceptedAt() < SOON_MILLIS;
   }

@@ -1,9 +1,9 @@
 package dev.embargo.ops;
 
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.admission.Admitted;
-import dev.embargo.admission.Receipt;
 import dev.embargo.message.State;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import dev.embargo.release.Released;
 import dev.embargo.store.Ended;
 import io.micrometer.core.instrument.Counter;
@@ -70,11 +70,11 @@ final class Counters {
   void admitted(@Observes Admitted batch) {
     int stored = 0;
     int repeated = 0;
-    for (int i = 0; i < batch.receipts().size(); i++) {
-      Receipt receipt = batch.receipts().get(i);
-      if (receipt instanceof Receipt.Stored) {
+    for (int i = 0; i < batch.results().size(); i++) {
+      AdmissionResult result = batch.results().get(i);
+      if (result instanceof AdmissionResult.Stored) {
         stored++;
-      } else if (receipt instanceof Receipt.Repeat
+      } else if (result instanceof AdmissionResult.Repeat
           && batch.instructions().get(i) instanceof Instruction.Schedule) {
         repeated++;
       }

@@ -1,7 +1,7 @@
 package dev.embargo.ops;
 
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.admission.Admitted;
-import dev.embargo.admission.Receipt;
 import dev.embargo.loop.Loops;
 import dev.embargo.message.State;
 import dev.embargo.store.Database;
@@ -38,8 +38,8 @@ final class Milestones {
   void admitted(@Observes Admitted batch) {
     if (isWanted(State.SCHEDULED)) {
       long took = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - batch.beganNanos());
-      for (Receipt receipt : batch.receipts()) {
-        if (receipt instanceof Receipt.Stored stored) {
+      for (AdmissionResult result : batch.results()) {
+        if (result instanceof AdmissionResult.Stored stored) {
           report(Milestone.accepted(stored.message(), took));
         }
       }

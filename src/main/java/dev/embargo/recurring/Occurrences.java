@@ -1,13 +1,13 @@
 package dev.embargo.recurring;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.admission.Receipt;
+import dev.embargo.admission.AdmissionResult;
 import dev.embargo.loop.Loops;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
-import dev.embargo.reading.Instruction;
+import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
@@ -145,13 +145,14 @@ final class Occurrences {
     return new Step(schedule, made, time, first > owed);
   }
 
-  private static void record(Tx tx, List<Step> steps, Iterator<Receipt> receipts) {
+  private static void record(Tx tx, List<Step> steps, Iterator<AdmissionResult> results) {
     Map<ScheduleKey, ScheduleRow.Progress> reached = new HashMap<>();
     Map<Long, Long> lapses = new HashMap<>();
     for (Step step : steps) {
       List<Long> ids = new ArrayList<>(step.schedule().progress().latestIds());
       for (Occurrence occurrence : step.made()) {
-        if (receipts.next() instanceof Receipt.Stored stored && stored.state() == State.SCHEDULED) {
+        if (results.next() instanceof AdmissionResult.Stored stored
+            && stored.state() == State.SCHEDULED) {
           ids.add(stored.id());
           if (occurrence.lapse() < stored.message().window().end()) {
             lapses.put(stored.id(), occurrence.lapse());

@@ -5,19 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Caller;
-import dev.embargo.message.Control;
 import dev.embargo.message.Destination;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.StatedWindow;
-import dev.embargo.reading.Arrival;
-import dev.embargo.reading.ArrivalReader;
-import dev.embargo.reading.Draft;
-import dev.embargo.reading.DraftParser;
-import dev.embargo.reading.Instruction;
-import dev.embargo.reading.JsonSlice;
-import dev.embargo.reading.WaysIn;
+import dev.embargo.parsing.Arrival;
+import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.Draft;
+import dev.embargo.parsing.DraftParser;
+import dev.embargo.parsing.Instruction;
+import dev.embargo.parsing.JsonSlice;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ScheduleRow;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -50,9 +50,9 @@ final class Templates {
     return time -> {
       Arrival arrival = arrival(key, draft);
       arrival.envelope().setText(Property.MESSAGE_ID, messageId(key, time));
-      arrival.fields().put(Control.START, time);
+      arrival.fields().put(DirectiveName.START, time);
       if (window != null) {
-        arrival.fields().put(Control.END, time + window);
+        arrival.fields().put(DirectiveName.END, time + window);
       }
       return read(arrival);
     };
@@ -74,7 +74,7 @@ final class Templates {
   /** Refuses a message that could not recur, and says where it goes. */
   Destination check(ScheduleKey key, ScheduleRow.Definition definition) {
     Draft draft = parse(definition);
-    Object tenant = draft.fields().get(Control.TENANT);
+    Object tenant = draft.fields().get(DirectiveName.TENANT);
     if (tenant != null && !tenant.toString().equals(key.tenant())) {
       throw Refusal.invalid(
           "tenant", tenant, "must be the schedule's own, which the parameter tenant names");
@@ -84,7 +84,7 @@ final class Templates {
           "messageId", null, "cannot be given: it is the schedule's name, @ and the time");
     }
     Arrival arrival = arrival(key, draft);
-    arrival.fields().putIfAbsent(Control.DELAY, 0L);
+    arrival.fields().putIfAbsent(DirectiveName.DELAY, 0L);
     if (!(read(arrival) instanceof Instruction.Schedule message) || message.key() != null) {
       throw Refusal.invalid(
           "key",
@@ -99,12 +99,12 @@ final class Templates {
           null,
           "cannot be used in a schedule, whose times and window say when a message is visible");
     }
-    if (message.terms().onClose() != null
+    if (message.addressing().onClose() != null
         && definition.window() == null
         && source.defaultWindow() == 0) {
       throw Refusal.invalid("window", null, "is required for a message with onClose");
     }
-    return message.terms().destination();
+    return message.addressing().destination();
   }
 
   /** The wait after each start, which is no reason to call an occurrence missed. */

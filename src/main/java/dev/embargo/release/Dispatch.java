@@ -6,9 +6,9 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Window;
 import dev.embargo.store.ClockReading;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.Ids;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.TimerRow;
 import dev.embargo.store.Tx;
 import java.time.Duration;
@@ -61,7 +61,7 @@ final class Dispatch {
   final List<Long> closed = Collections.synchronizedList(new ArrayList<>());
   final List<Long> unreadable = Collections.synchronizedList(new ArrayList<>());
   final Map<Integer, List<Long>> diverted = new HashMap<>();
-  final List<TakeDownTable.Link> writtenAhead = new ArrayList<>();
+  final List<ClosingEventTable.Link> writtenAhead = new ArrayList<>();
 
   Dispatch(Round.Tools tools, Tx tx, Publisher publisher, Rules rules, ClockReading clock) {
     this.tools = tools;
@@ -158,7 +158,7 @@ final class Dispatch {
       }
     }
     writtenAhead.addAll(
-        tools.takeDowns.writeAhead(
+        tools.closingEvents.writeAhead(
             leaving.stream()
                 .map(Leaving::timer)
                 .filter(TimerRow::closing)
@@ -196,7 +196,7 @@ final class Dispatch {
     }
     Envelope envelope;
     try {
-      envelope = Departure.envelope(message, timer.endsAt(), millisLeft, tools.impersonate);
+      envelope = OutgoingEnvelope.envelope(message, timer.endsAt(), millisLeft, tools.impersonate);
     } catch (RuntimeException damaged) {
       unreadable.add(timer.id());
       return true;

@@ -1,6 +1,6 @@
 package dev.embargo.release;
 
-import dev.embargo.intake.Backlog;
+import dev.embargo.intake.IntakeCatchUp;
 import dev.embargo.store.TimerSet;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -54,7 +54,7 @@ final class Lanes {
         });
   }
 
-  void wakeAll(@Observes Backlog.Read read) {
+  void wakeAll(@Observes IntakeCatchUp.Read read) {
     update(
         () -> {
           slots.values().forEach(slot -> slot.wakeAt = Double.NEGATIVE_INFINITY);

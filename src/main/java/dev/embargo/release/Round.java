@@ -1,16 +1,16 @@
 package dev.embargo.release;
 
 import dev.embargo.broker.Publisher;
-import dev.embargo.closing.TakeDowns;
+import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Settings;
-import dev.embargo.intake.Backlog;
+import dev.embargo.intake.IntakeCatchUp;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.store.ClockReading;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.Database;
 import dev.embargo.store.LaneTable;
 import dev.embargo.store.Rule;
 import dev.embargo.store.RuleTable;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.TimerRow;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
@@ -33,14 +33,14 @@ final class Round {
   /** What the parts of a round share. */
   @Singleton
   static final class Tools {
-    final TakeDowns takeDowns;
+    final ClosingEvents closingEvents;
     final BackOff backOff;
     final boolean impersonate;
     final ExecutorService feeders = Executors.newCachedThreadPool(Tools::feeder);
     final ByteBudget largeBodies = new ByteBudget(17L << 20);
 
-    Tools(TakeDowns takeDowns, BackOff backOff, Settings settings) {
-      this.takeDowns = takeDowns;
+    Tools(ClosingEvents closingEvents, BackOff backOff, Settings settings) {
+      this.closingEvents = closingEvents;
       this.backOff = backOff;
       this.impersonate = settings.impersonate();
     }
@@ -59,9 +59,9 @@ final class Round {
   private final Database database;
   private final Lanes lanes;
   private final StoreClock storeClock;
-  private final Backlog backlog;
+  private final IntakeCatchUp backlog;
 
-  Round(Tools tools, Database database, Lanes lanes, StoreClock storeClock, Backlog backlog) {
+  Round(Tools tools, Database database, Lanes lanes, StoreClock storeClock, IntakeCatchUp backlog) {
     this.tools = tools;
     this.database = database;
     this.lanes = lanes;
@@ -107,13 +107,13 @@ final class Round {
 
     List<TimerRow> due = lane.claim(tx, clock.whole(), allowance, !backlog.isRead());
     lane.checkItCanRecord(tx, due);
-    List<TakeDownTable.Link> superseded =
-        tools.takeDowns.lockSuperseded(
+    List<ClosingEventTable.Link> superseded =
+        tools.closingEvents.lockSuperseded(
             tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());
     Dispatch dispatch = new Dispatch(tools, tx, publisher, rules, clock);
     Settlement settlement = new Settlement(tools, tx, rules);
     boolean allOut =
-        dispatch.publish(withoutOvertakenTakeDowns(due, superseded), settlement::recordEarly);
+        dispatch.publish(withoutOvertakenClosingEvents(due, superseded), settlement::recordEarly);
     Encore encore = new Encore(tx, lane, lanes, storeClock, dispatch, clock.whole());
     if (allOut && lane.isCaughtUp() && !rules.isLimited() && Encore.arePlain(due)) {
       encore.play(allowance - due.size());
@@ -140,19 +140,19 @@ final class Round {
    * A take-down behind its correction sits this round out, and goes only if the correction does
    * not.
    */
-  private static List<TimerRow> withoutOvertakenTakeDowns(
-      List<TimerRow> due, List<TakeDownTable.Link> superseded) {
+  private static List<TimerRow> withoutOvertakenClosingEvents(
+      List<TimerRow> due, List<ClosingEventTable.Link> superseded) {
     if (superseded.isEmpty()) {
       return due;
     }
-    Map<Long, List<TakeDownTable.Link>> bySuccessor =
-        superseded.stream().collect(Collectors.groupingBy(TakeDownTable.Link::messageId));
+    Map<Long, List<ClosingEventTable.Link>> bySuccessor =
+        superseded.stream().collect(Collectors.groupingBy(ClosingEventTable.Link::messageId));
     Set<Long> overtaken = new HashSet<>();
     List<TimerRow> kept = new ArrayList<>();
     for (TimerRow timer : due) {
       bySuccessor
           .getOrDefault(timer.id(), List.of())
-          .forEach(link -> overtaken.add(link.takeDownId()));
+          .forEach(link -> overtaken.add(link.closingEventId()));
       if (!overtaken.contains(timer.id())) {
         kept.add(timer);
       }

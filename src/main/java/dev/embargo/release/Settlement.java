@@ -4,8 +4,8 @@ import dev.embargo.broker.Attempt;
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
 import dev.embargo.message.Texts;
+import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.Ids;
-import dev.embargo.store.TakeDownTable;
 import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ final class Settlement {
   }
 
   /** Records everything else, and returns the ids of the timers that have ended or moved. */
-  Set<Long> finish(Dispatch dispatch, List<TakeDownTable.Link> superseded) {
+  Set<Long> finish(Dispatch dispatch, List<ClosingEventTable.Link> superseded) {
     recordDeliveries(dispatch.sent);
     dealtWith.addAll(delivered);
     Set<Long> mayHaveLeft = new HashSet<>();
@@ -119,12 +119,12 @@ final class Settlement {
     endings.forEach((ending, ids) -> TimerTable.end(tx, dealWith(ids), ending));
     dispatch.diverted.forEach((lane, ids) -> TimerTable.divert(tx, dealWith(ids), lane));
     TimerTable.markSuspect(tx, Ids.of(suspects));
-    tools.takeDowns.withdraw(
+    tools.closingEvents.withdraw(
         tx,
         dispatch.writtenAhead.stream()
             .filter(link -> !mayHaveLeft.contains(link.messageId()))
             .toList());
-    tools.takeDowns.supersede(
+    tools.closingEvents.supersede(
         tx, superseded.stream().filter(link -> delivered.contains(link.messageId())).toList());
     announce(dispatch.sent);
     return dealtWith;

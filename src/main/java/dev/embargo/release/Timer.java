@@ -4,7 +4,7 @@ import dev.embargo.broker.Broker;
 import dev.embargo.broker.Publisher;
 import dev.embargo.broker.Topology;
 import dev.embargo.config.Names;
-import dev.embargo.intake.Backlog;
+import dev.embargo.intake.IntakeCatchUp;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Outage;
 import dev.embargo.store.Database;
@@ -45,7 +45,7 @@ public final class Timer {
       StoreClock clock,
       Broker broker,
       Names names,
-      Backlog backlog) {
+      IntakeCatchUp backlog) {
     this.database = database;
     this.lanes = lanes;
     this.round = round;

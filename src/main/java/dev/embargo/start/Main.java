@@ -33,7 +33,8 @@ public final class Main {
     if (failure != null) {
       // The log may not have been set up yet, or may have been closed.
       System.err.println(
-          "Embargo cannot start. " + Causes.sentence(failure).orElseGet(() -> trace(failure)));
+          "Embargo cannot start. "
+              + StartFailures.sentence(failure).orElseGet(() -> trace(failure)));
     }
     System.exit(code);
   }

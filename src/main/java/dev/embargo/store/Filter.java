@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * milliseconds, on the next attempt of a scheduled message and on the start of any other.
  *
  * @param search an id, a key, a message id or a correlation id
- * @param cause see {@link Causes}
+ * @param cause see {@link FailureIndex}
  */
 public record Filter(
     @Nullable State state,
@@ -82,7 +82,7 @@ public record Filter(
         after == null ? null : Times.end("dueAfter", after, null),
         before == null ? null : Times.start("dueBefore", before, null),
         text.apply("search"),
-        cause == null ? null : Long.valueOf(Causes.decode(cause)));
+        cause == null ? null : Long.valueOf(FailureIndex.decode(cause)));
   }
 
   public Filter with(State other) {

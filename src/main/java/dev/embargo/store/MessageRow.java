@@ -1,8 +1,8 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.Fingerprint;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ public record MessageRow(
     Identity identity,
     @Nullable Long startsAt,
     @Nullable Long endsAt,
-    Terms terms,
+    Addressing addressing,
     Content content,
     boolean parked) {
 
@@ -43,6 +43,6 @@ public record MessageRow(
   }
 
   public MessageRow with(Identity other) {
-    return new MessageRow(id, origin, other, startsAt, endsAt, terms, content, parked);
+    return new MessageRow(id, origin, other, startsAt, endsAt, addressing, content, parked);
   }
 }

@@ -1,10 +1,10 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Content;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Fingerprint;
-import dev.embargo.message.Terms;
 import dev.embargo.message.Window;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,7 @@ public final class MessageTable {
         rows,
         (out, row) -> {
           MessageRow.Identity identity = row.identity();
-          Terms terms = row.terms();
+          Addressing addressing = row.addressing();
           Content content = row.content();
           out.row(23)
               .bigint(row.id())
@@ -60,12 +60,12 @@ public final class MessageTable {
               .bigint(identity.keyedDigest())
               .bool(identity.valid());
           out.bigint(row.startsAt()).bigint(row.endsAt());
-          out.text(terms.source())
-              .text(terms.tenant())
-              .text(terms.key())
-              .bigint(terms.version())
-              .text(terms.onClose());
-          out.text(terms.destination().exchange()).text(terms.destination().routingKey());
+          out.text(addressing.source())
+              .text(addressing.tenant())
+              .text(addressing.key())
+              .bigint(addressing.version())
+              .text(addressing.onClose());
+          out.text(addressing.destination().exchange()).text(addressing.destination().routingKey());
           out.text(content.messageId())
               .text(content.correlationId())
               .text(content.type())
@@ -90,7 +90,7 @@ public final class MessageTable {
                     row.getBoolean(8)),
                 Tx.longOrNull(row, 9),
                 Tx.longOrNull(row, 10),
-                new Terms(
+                new Addressing(
                     row.getString(11),
                     row.getString(12),
                     row.getString(13),
@@ -112,7 +112,7 @@ public final class MessageTable {
   /** One message that the caller may see. */
   public static MessageRow read(Tx tx, long id, boolean body, Caller caller) {
     return read(tx, new long[] {id}, body).stream()
-        .filter(row -> caller.maySee(row.terms().tenant()))
+        .filter(row -> caller.maySee(row.addressing().tenant()))
         .findFirst()
         .orElseThrow(Ids::unknown);
   }
@@ -151,8 +151,8 @@ public final class MessageTable {
         row.identity().fingerprint().low(),
         row.startsAt(),
         row.endsAt(),
-        row.terms().destination().exchange(),
-        row.terms().destination().routingKey(),
+        row.addressing().destination().exchange(),
+        row.addressing().destination().routingKey(),
         content.messageId(),
         content.correlationId(),
         content.type(),

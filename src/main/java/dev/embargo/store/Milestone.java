@@ -30,7 +30,7 @@ public record Milestone(
         message.id(),
         message.content().messageId(),
         message.content().correlationId(),
-        message.terms().destination(),
+        message.addressing().destination(),
         null,
         message.origin().acceptedAt(),
         message.origin().acceptedAt() + tookMillis,

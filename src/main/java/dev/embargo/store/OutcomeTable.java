@@ -37,7 +37,7 @@ public final class OutcomeTable {
               .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
               .integer(0);
           out.text(ending.state().label())
-              .text(outcome.message().terms().tenant())
+              .text(outcome.message().addressing().tenant())
               .text(ending.reason())
               .text(ending.field())
               .text(ending.value());

@@ -208,7 +208,8 @@ public final class Search {
   private static Walk byCause(long cause, @Nullable String tenant, @Nullable Cursor at, int rows) {
     String from = tenant != null ? tenant : at != null ? at.tenant() : LAST_CHARACTER;
     List<Object> each =
-        List.of(cause, Causes.least(tenant), from, at == null ? Long.MAX_VALUE : at.id(), rows);
+        List.of(
+            cause, FailureIndex.least(tenant), from, at == null ? Long.MAX_VALUE : at.id(), rows);
     String in =
         """
         (select tenant, id from %s and embargo_cause(reason) = ? and tenant >= ? and (tenant, id) < (?, ?)
@@ -216,7 +217,8 @@ public final class Search {
     return new Walk(
         "select '', tenant, 0, id from (%s union all %s) caused order by tenant desc, id desc limit ?"
             .formatted(
-                in.formatted(Causes.Place.ENDED.rows), in.formatted(Causes.Place.RETRYING.rows)),
+                in.formatted(FailureIndex.Place.ENDED.rows),
+                in.formatted(FailureIndex.Place.RETRYING.rows)),
         "tenant desc, id desc",
         Stream.of(each, each, List.<Object>of(rows)).flatMap(List::stream).toList());
   }

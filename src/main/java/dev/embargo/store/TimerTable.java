@@ -1,8 +1,8 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
-import dev.embargo.message.Terms;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +32,8 @@ public final class TimerTable {
         timers,
         (out, timer) -> {
           MessageRow message = timer.message();
-          Terms terms = message.terms();
-          int destination = terms.destination().number();
+          Addressing addressing = message.addressing();
+          int destination = addressing.destination().number();
           earliest.merge(destination % lanes, timer.dueAt(), Math::min);
           out.row(10)
               .bigint(message.id())
@@ -42,10 +42,10 @@ public final class TimerTable {
               .integer(destination % lanes)
               .integer(destination);
           out.integer(timer.size())
-              .bool(terms.key() != null)
-              .bool(terms.onClose() != null)
+              .bool(addressing.key() != null)
+              .bool(addressing.onClose() != null)
               .bool(timer.wasDue())
-              .text(terms.tenant());
+              .text(addressing.tenant());
         });
     earliest.forEach((lane, dueAt) -> tx.announce(new TimerSet(lane, dueAt)));
   }
@@ -199,7 +199,7 @@ public final class TimerTable {
 
   /** Follows an edit. A message that keeps its destination keeps its lane, and so its turn. */
   public static void rewrite(Tx tx, MessageRow message, long dueAt, int lanes) {
-    int destination = message.terms().destination().number();
+    int destination = message.addressing().destination().number();
     announce(
         tx,
         """

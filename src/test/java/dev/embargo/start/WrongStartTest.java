@@ -55,7 +55,7 @@ class WrongStartTest {
     Throwable failure = catchThrowable(() -> check(variables));
 
     assertThat(failure).isNotNull();
-    assertThat(Causes.sentence(failure).orElseThrow(() -> new AssertionError(failure)))
+    assertThat(StartFailures.sentence(failure).orElseThrow(() -> new AssertionError(failure)))
         .contains(cause)
         .hasLineCount(1)
         .doesNotContain("canary", "Exception", "SRCFG");
@@ -95,13 +95,13 @@ class WrongStartTest {
     Throwable failure =
         catchThrowable(() -> Preflight.check(ConfigUtils.emptyConfigBuilder().withSources(file)));
 
-    assertThat(Causes.sentence(failure))
+    assertThat(StartFailures.sentence(failure))
         .hasValue("embargo.prefx is not a setting; the nearest is EMBARGO_PREFIX.");
   }
 
   @Test
   void aBugKeepsItsTrace() {
-    assertThat(Causes.sentence(new IllegalArgumentException("a bug"))).isEmpty();
+    assertThat(StartFailures.sentence(new IllegalArgumentException("a bug"))).isEmpty();
   }
 
   private static void check(String variables) {

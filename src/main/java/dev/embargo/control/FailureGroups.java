@@ -1,0 +1,87 @@
+package dev.embargo.control;
+
+import dev.embargo.message.Destination;
+import dev.embargo.store.Database;
+import dev.embargo.store.FailureIndex;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Groups failed, rejected and retrying messages by cause, with a bounded amount of work. */
+@Singleton
+public final class FailureGroups {
+  /**
+   * The messages with one reason. Its state and cause are the filter that finds them.
+   *
+   * @param state scheduled, for those that are being retried
+   * @param more whether the counting stopped before the last
+   * @param destinations those of a few of the messages
+   */
+  public record FailureGroup(
+      String state,
+      String cause,
+      String reason,
+      String advice,
+      int count,
+      boolean more,
+      List<Destination> destinations) {}
+
+  /** The largest group first. It is complete unless there are too many causes to list. */
+  public record FailureGroupList(List<FailureGroup> items, boolean complete) {}
+
+  /** Causes of all tenants that are looked at, and those of the caller that are listed. */
+  private static final int MOST_SEEN = 1_000;
+
+  private static final int MOST_LISTED = 25;
+  private static final int MOST_COUNTED = 10_000;
+  private static final int MOST_COUNTED_IN_ALL = 40_000;
+  private static final int LEAST_COUNTED = 100;
+  private static final int MOST_DESTINATIONS = 5;
+
+  private final Database database;
+
+  FailureGroups(Database database) {
+    this.database = database;
+  }
+
+  /** For one tenant, or with null for all. */
+  public FailureGroupList list(@Nullable String tenant) {
+    return database.transaction(tx -> list(tx, tenant));
+  }
+
+  private static FailureGroupList list(Tx tx, @Nullable String tenant) {
+    List<FailureGroup> groups = new ArrayList<>();
+    boolean complete = true;
+    for (FailureIndex.Place place : FailureIndex.Place.values()) {
+      List<FailureIndex.Found> seen = FailureIndex.distinct(tx, place, tenant, MOST_SEEN);
+      List<FailureIndex.Found> own =
+          seen.stream()
+              .filter(found -> found.atLeast() > 0)
+              .sorted(Comparator.comparing(FailureIndex.Found::atLeast).reversed())
+              .toList();
+      complete &= seen.size() < MOST_SEEN && own.size() <= MOST_LISTED;
+      for (FailureIndex.Found found : own.subList(0, Math.min(own.size(), MOST_LISTED))) {
+        int counted = groups.stream().mapToInt(FailureGroup::count).sum();
+        int most = counted < MOST_COUNTED_IN_ALL ? MOST_COUNTED : LEAST_COUNTED;
+        FailureIndex.group(tx, place, found.cause(), tenant, most + 1)
+            .ifPresent(group -> groups.add(describe(found.cause(), group, most)));
+      }
+    }
+    groups.sort(Comparator.comparing(FailureGroup::count).reversed());
+    return new FailureGroupList(groups, complete);
+  }
+
+  private static FailureGroup describe(long cause, FailureIndex.Group group, int most) {
+    return new FailureGroup(
+        group.state().label(),
+        FailureIndex.encode(cause),
+        group.reason(),
+        Advice.on(group.state(), group.reason()),
+        Math.min(group.count(), most),
+        group.count() > most,
+        group.destinations().stream().limit(MOST_DESTINATIONS).toList());
+  }
+}

@@ -1,0 +1,80 @@
+package dev.embargo.parsing;
+
+import dev.embargo.config.Source;
+import dev.embargo.message.Addressing;
+import dev.embargo.message.Content;
+import dev.embargo.message.Fingerprint;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.StatedWindow;
+import org.jspecify.annotations.Nullable;
+
+/** What an arrival asks for, once it has been read. */
+public sealed interface Instruction {
+  String wayIn();
+
+  /** The key that it acts on, if any. */
+  @Nullable ScheduleKey key();
+
+  default @Nullable Long version() {
+    return null;
+  }
+
+  /** The bytes that it holds. */
+  int size();
+
+  /**
+   * Schedule a message.
+   *
+   * @param fingerprint null when the producer gave no message id, so that no repeat can be known
+   * @param stampedAt when the broker took it, if the broker says so
+   */
+  record Schedule(
+      String wayIn,
+      Source source,
+      Addressing addressing,
+      StatedWindow window,
+      Content content,
+      @Nullable Fingerprint fingerprint,
+      boolean keepFirst,
+      @Nullable Long stampedAt)
+      implements Instruction {
+    @Override
+    public @Nullable ScheduleKey key() {
+      return addressing.scheduleKey();
+    }
+
+    @Override
+    public @Nullable Long version() {
+      return addressing.version();
+    }
+
+    @Override
+    public int size() {
+      return content.size();
+    }
+  }
+
+  /** Cancel what is under a key. */
+  record Cancel(String wayIn, ScheduleKey key, @Nullable Long version) implements Instruction {
+    @Override
+    public int size() {
+      return 0;
+    }
+  }
+
+  /** Keep a message that cannot be scheduled, with the reason. */
+  record Reject(
+      String wayIn, Addressing addressing, Content content, Refusal refusal, boolean parked)
+      implements Instruction {
+    @Override
+    public @Nullable ScheduleKey key() {
+      return null;
+    }
+
+    @Override
+    public int size() {
+      return content.size();
+    }
+  }
+}
