@@ -37,7 +37,7 @@ final class Housekeeping {
   private volatile long closedSince = Long.MIN_VALUE;
 
   Housekeeping(Database database, Counts counts, Loops loops, Settings settings) {
-    this.database = database;
+    this.database = database.forChores();
     this.counts = counts;
     this.loops = loops;
     this.retention = settings.retention();

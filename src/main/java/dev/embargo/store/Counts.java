@@ -33,7 +33,7 @@ public final class Counts {
             tx ->
                 tx.first(
                     """
-        with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
+        with turn as (select pg_try_advisory_xact_lock(embargo_lock_space(), -3) as ours),
         changes as (
           delete from count_change
                           where ctid = any(array(select ctid from (%s) unfolded)) and (select ours from turn)
@@ -51,7 +51,6 @@ public final class Counts {
                         """
                         .formatted(UNFOLDED),
                     row -> row.getString(1),
-                    Locks.SPACE,
                     seen,
                     seen))
         .ifPresent(snapshot -> folded = snapshot);
@@ -62,11 +61,10 @@ public final class Counts {
     folded = Snapshots.NONE;
     return tx.update(
         """
-        with turn as (select pg_try_advisory_xact_lock(?, -3) as ours),
+        with turn as (select pg_try_advisory_xact_lock(embargo_lock_space(), -3) as ours),
         states as (delete from state_count where n = 0 and (select ours from turn))
         delete from due_count where minute < (select embargo_now()) / 60000 and n = 0 and (select ours from turn)
-        """,
-        Locks.SPACE);
+        """);
   }
 
   /** The number of kept messages in each state, for one tenant or for all. */

@@ -32,7 +32,8 @@ public final class LaneTable {
   private static final String UNSEEN = Snapshots.unseen("timer_notice");
 
   private static final String LOOK =
-      "select pg_try_advisory_xact_lock_shared(?, ?) and pg_try_advisory_xact_lock(?, ?), "
+      "select pg_try_advisory_xact_lock_shared(embargo_lock_space(), ?)"
+          + " and pg_try_advisory_xact_lock(embargo_lock_space(), ?), "
           + ClockReading.SQL
           + ", pg_current_snapshot()::text, min(due_at), min(id) from ("
           + UNSEEN
@@ -87,9 +88,7 @@ public final class LaneTable {
               row.getString(3),
               dueAt == null ? null : new Position(dueAt, row.getLong(5)));
         },
-        Locks.SPACE,
         Locks.RULES,
-        Locks.SPACE,
         lane,
         lastSnapshot,
         lastSnapshot,

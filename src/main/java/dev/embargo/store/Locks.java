@@ -1,9 +1,12 @@
 package dev.embargo.store;
 
-/** The advisory locks, all of which end with their transaction. */
+/**
+ * The advisory locks, all of which end with their transaction. Their first key is {@code
+ * embargo_lock_space()}, which differs from schema to schema.
+ */
 public final class Locks {
-  /** "EMBG": sets our locks apart from those of anything else in the database. */
-  static final int SPACE = 0x454D4247;
+  /** The first key of an outbox's lock. All that read one table share it, whatever their schema. */
+  static final int OUTBOXES = 0x454D4248;
 
   /** Shared by every release, and taken alone to change a rule. Lanes use their own numbers. */
   static final int RULES = -1;
@@ -23,19 +26,20 @@ public final class Locks {
   }
 
   private static void take(Tx tx, int lock) {
-    tx.update("select pg_advisory_xact_lock(?, ?)", SPACE, lock);
+    tx.update("select pg_advisory_xact_lock(embargo_lock_space(), ?)", lock);
   }
 
   /**
-   * Ends transactions of ours that have run for longer than any should. A replica that freezes in
-   * the middle of a statement is not idle, so no time-out of the server frees its locks.
+   * Ends transactions in our schema that have run for longer than any should. A replica that
+   * freezes in the middle of a statement is not idle, so no time-out of the server frees its locks.
    */
   public static int evictFrozen(Tx tx) {
     return tx.longs(
             """
         select pg_terminate_backend(pid)::int from pg_stat_activity
         where datname = current_database() and usename = current_user
-          and application_name = 'embargo at work' and xact_start < now() - interval '22 seconds'
+          and application_name = current_setting('application_name')
+          and xact_start < now() - interval '22 seconds'
         """)
         .length;
   }

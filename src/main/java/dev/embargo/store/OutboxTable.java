@@ -96,7 +96,7 @@ public final class OutboxTable implements AutoCloseable {
                 tx.one(
                         "select pg_try_advisory_xact_lock(?, ?::text::regclass::oid::int)",
                         row -> row.getBoolean(1),
-                        Locks.SPACE + 1,
+                        Locks.OUTBOXES,
                         table)
                     ? Optional.of(work.apply(tx))
                     : Optional.empty());

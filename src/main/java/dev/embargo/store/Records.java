@@ -10,13 +10,16 @@ import io.quarkus.panache.common.Sort;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Singleton;
 import jakarta.persistence.PersistenceException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.hibernate.JDBCException;
 
 /** Loads the records that people and notices see. */
 @Singleton
@@ -34,8 +37,10 @@ public final class Records {
 
   private final Messages messages;
   private final Events events;
+  private final Connections connections;
 
-  Records(Messages messages, Events events) {
+  Records(Messages messages, Events events, Connections connections) {
+    this.connections = connections;
     this.messages = messages;
     this.events = events;
   }
@@ -82,22 +87,28 @@ public final class Records {
 
   private <T> T read(Supplier<T> query) {
     try {
-      return QuarkusTransaction.requiringNew()
-          .call(
-              () -> {
-                messages
-                    .getSession()
-                    .doWork(
-                        connection -> {
-                          try (PreparedStatement settings =
-                              connection.prepareStatement(Tx.SETTINGS)) {
-                            settings.execute();
-                          }
-                        });
-                return query.get();
-              });
+      return connections.inTurn(
+          ConnectionShares.Use.REQUESTS,
+          () ->
+              QuarkusTransaction.requiringNew()
+                  .call(
+                      () -> {
+                        messages.getSession().doWork(Records::applySettings);
+                        return query.get();
+                      }));
+    } catch (JDBCException failure) {
+      if (connections.dropIfIdleTooLong(failure.getSQLException())) {
+        return read(query);
+      }
+      throw connections.failed(failure.getSQLException());
     } catch (PersistenceException | QuarkusTransactionException failure) {
       throw new Unavailable("PostgreSQL", failure);
+    }
+  }
+
+  private static void applySettings(Connection connection) throws SQLException {
+    try (PreparedStatement settings = connection.prepareStatement(Tx.SETTINGS)) {
+      settings.execute();
     }
   }
 }

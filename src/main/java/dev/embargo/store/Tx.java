@@ -23,19 +23,34 @@ public final class Tx {
   }
 
   /**
-   * Sent with the first statement; all local, so that they work behind PgBouncer. The timer table
-   * swings between empty and millions, so its statistics are often wrong: the planner is left only
-   * index scans and nested loops. The time-outs free the locks of a replica that has frozen.
+   * What we rely on, whatever the server, the database or the role sets. These two statements are
+   * sent with the first one, and end with its transaction, so that they work behind PgBouncer.
+   *
+   * <ul>
+   *   <li>What is read after a lock must show what its last holder committed. The level is set
+   *       without "local", which outside a transaction block would log a warning each time.
+   *   <li>A commit waits for the disk and any synchronous standby; only remote_apply asks for more.
+   *   <li>The timer table swings between empty and millions, so its statistics are often wrong: the
+   *       planner is left only index scans and nested loops.
+   *   <li>The time-outs free the locks of a replica that has frozen, and shorter ones would end
+   *       sound work. PostgreSQL knows transaction_timeout from version 17.
+   * </ul>
    */
   static final String SETTINGS =
       """
-      select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+      set transaction_isolation = 'read committed';
+      select case when current_setting('synchronous_commit') <> 'remote_apply'
+                  then set_config('synchronous_commit', 'on', true) end,
+             set_config('enable_indexscan', 'on', true), set_config('enable_nestloop', 'on', true),
+             set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
              set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
              set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
              set_config('max_parallel_workers_per_gather', '0', true),
-             set_config('statement_timeout', '15s', true),
+             set_config('statement_timeout', '15s', true), set_config('lock_timeout', '0', true),
              set_config('idle_in_transaction_session_timeout', '20s', true),
-             set_config('application_name', 'embargo at work', true)""";
+             case when current_setting('transaction_timeout', true) <> '0'
+                  then set_config('transaction_timeout', '0', true) end,
+             set_config('application_name', concat('embargo at work in ', current_schema()), true)""";
 
   private final Connection connection;
   private final boolean atomic;
@@ -150,6 +165,8 @@ public final class Tx {
       }
       statement.execute();
       if (needsSettings) {
+        // Steps over the results of the two statements of the settings.
+        statement.getMoreResults();
         statement.getMoreResults();
       }
       begun = true;

@@ -1,0 +1,152 @@
+package dev.embargo.store;
+
+import dev.embargo.loop.Outage;
+import dev.embargo.loop.Unavailable;
+import dev.embargo.store.ConnectionShares.Use;
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration;
+import jakarta.enterprise.event.Event;
+import jakarta.inject.Singleton;
+import java.net.SocketTimeoutException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Lends the pool's connections, and decides what a failure on one of them means. */
+@Singleton
+final class Connections {
+  private static final Logger LOG = Logger.getLogger(Connections.class);
+  private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
+
+  private static final int TRIES = 8;
+  private static final Set<String> LOST_A_RACE = Set.of("23505", "40P01", "40001");
+
+  /** The classes of SQLSTATE that mean a fault in the statement or its data, not in the server. */
+  private static final Pattern OUR_FAULT = Pattern.compile("(2[1-3]|0A|54|P0)...|42(?!501)...");
+
+  /** The server works, but this statement took too long or lost every race. */
+  private static final Set<String> BUSY = Set.of("57014", "55P03", "40P01", "40001");
+
+  final Outage outage = new Outage("PostgreSQL");
+  final AtomicLong failures = new AtomicLong();
+
+  private final AgroalDataSource pool;
+  private final ConnectionShares shares;
+  private final Event<Object> events;
+  private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
+
+  Connections(AgroalDataSource pool, Event<Object> events) {
+    AgroalConnectionPoolConfiguration limits =
+        pool.getConfiguration().connectionPoolConfiguration();
+    this.pool = pool;
+    this.shares = new ConnectionShares(limits.maxSize(), limits.acquisitionTimeout());
+    this.events = events;
+  }
+
+  /** Runs work that takes one connection from the pool, once its kind may have one. */
+  <T> T inTurn(Use use, Supplier<T> work) {
+    try (ConnectionShares.Turn unused =
+        shares.take(use).orElseThrow(() -> busy("no connection came free in time"))) {
+      return work.get();
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      throw new Unavailable("PostgreSQL", stopping);
+    }
+  }
+
+  <T> T run(Use use, boolean atomic, Function<Tx, T> work) {
+    return inTurn(use, () -> withRetries(atomic, work));
+  }
+
+  private <T> T withRetries(boolean atomic, Function<Tx, T> work) {
+    for (int attempt = 1; ; attempt++) {
+      @Nullable Tx tx = null;
+      T result;
+      try (Connection connection = pool.getConnection()) {
+        tx = new Tx(connection, atomic);
+        result = tx.run(work);
+      } catch (SQLException | SqlFailure failure) {
+        SQLException cause =
+            failure instanceof SqlFailure wrapped ? wrapped.sql() : (SQLException) failure;
+        String state = stateOf(cause);
+        if (LOST_A_RACE.contains(state) && attempt < TRIES) {
+          continue;
+        }
+        boolean untouched = tx != null && !tx.hasBegun();
+        if (untouched && attempt < TRIES && dropIfIdleTooLong(cause)) {
+          continue;
+        }
+        // After a restart of the server, the pool's connections are dead though the server is not.
+        // A silent link is another matter: a second try would only double the wait.
+        boolean staleConnection =
+            attempt == 1
+                && atomic
+                && untouched
+                && !(cause.getCause() instanceof SocketTimeoutException)
+                && (state.startsWith("08") || state.startsWith("57P"));
+        RuntimeException thrown = failed(cause);
+        if (staleConnection) {
+          continue;
+        }
+        throw thrown;
+      }
+
+      tx.announcements().forEach(events::fire);
+      return result;
+    }
+  }
+
+  /**
+   * Whether the server had closed the connection for being idle, so that nothing sent on it has
+   * run. The other idle ones are then dropped too.
+   */
+  boolean dropIfIdleTooLong(SQLException cause) {
+    boolean idle = stateOf(cause).equals("57P05");
+    if (idle) {
+      pool.flush(AgroalDataSource.FlushMode.IDLE);
+    }
+    return idle;
+  }
+
+  /** Begins an outage if that is what the failure means, and gives what to throw. */
+  RuntimeException failed(SQLException cause) {
+    String state = stateOf(cause);
+    if (OUR_FAULT.matcher(state).matches()) {
+      return new IllegalStateException("SQLSTATE " + state + ": " + Outage.describe(cause));
+    }
+    if (BUSY.contains(state)) {
+      return busy(Outage.describe(cause));
+    }
+    failures.incrementAndGet();
+    outage.begin(Outage.describe(cause));
+    if (!state.isEmpty()) {
+      // The other connections lead to the same server, which may be gone or no longer the primary.
+      pool.flush(AgroalDataSource.FlushMode.IDLE);
+    }
+    return new Unavailable("PostgreSQL", cause);
+  }
+
+  private Unavailable busy(String why) {
+    if (outage.cause() != null) {
+      return new Unavailable("PostgreSQL is unavailable");
+    }
+    long now = System.nanoTime();
+    long due = nextWarning.get();
+    if (now - due >= 0 && nextWarning.compareAndSet(due, now + BETWEEN_WARNINGS.toNanos())) {
+      LOG.warnf("PostgreSQL is busy: %s", why);
+    }
+    return new Unavailable("PostgreSQL is busy");
+  }
+
+  private static String stateOf(SQLException failure) {
+    return Objects.requireNonNullElse(failure.getSQLState(), "");
+  }
+}
