@@ -80,16 +80,13 @@ final class Connections {
         if (LOST_A_RACE.contains(state) && attempt < TRIES) {
           continue;
         }
-        boolean untouched = tx != null && !tx.hasBegun();
-        if (untouched && attempt < TRIES && dropIfIdleTooLong(cause)) {
-          continue;
-        }
         // After a restart of the server, the pool's connections are dead though the server is not.
         // A silent link is another matter: a second try would only double the wait.
         boolean staleConnection =
             attempt == 1
                 && atomic
-                && untouched
+                && tx != null
+                && !tx.hasBegun()
                 && !(cause.getCause() instanceof SocketTimeoutException)
                 && (state.startsWith("08") || state.startsWith("57P"));
         RuntimeException thrown = failed(cause);
@@ -102,18 +99,6 @@ final class Connections {
       tx.announcements().forEach(events::fire);
       return result;
     }
-  }
-
-  /**
-   * Whether the server had closed the connection for being idle, so that nothing sent on it has
-   * run. The other idle ones are then dropped too.
-   */
-  boolean dropIfIdleTooLong(SQLException cause) {
-    boolean idle = stateOf(cause).equals("57P05");
-    if (idle) {
-      pool.flush(AgroalDataSource.FlushMode.IDLE);
-    }
-    return idle;
   }
 
   /** Begins an outage if that is what the failure means, and gives what to throw. */

@@ -97,9 +97,6 @@ public final class Records {
                         return query.get();
                       }));
     } catch (JDBCException failure) {
-      if (connections.dropIfIdleTooLong(failure.getSQLException())) {
-        return read(query);
-      }
       throw connections.failed(failure.getSQLException());
     } catch (PersistenceException | QuarkusTransactionException failure) {
       throw new Unavailable("PostgreSQL", failure);

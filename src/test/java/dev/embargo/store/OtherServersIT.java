@@ -39,7 +39,6 @@ class OtherServersIT {
       database.execute(alter + " set default_transaction_isolation = 'repeatable read'");
       database.execute(alter + " set synchronous_commit = off");
       database.execute(alter + " set lock_timeout = '20ms'");
-      database.execute(alter + " set idle_session_timeout = '1s'");
     }
     return replica;
   }
@@ -54,8 +53,12 @@ class OtherServersIT {
               .map(batch -> inBackground(() -> sandbox.http().post("/messages/batch", batch)))
               .toList();
       sandbox.database().awaitBlockedWriter();
-      sandbox.broker().publish(AmqpMessage.to("raced")
-          .header("x-schedule-key", "raced").visibleFrom(Wait.inSeconds(3600)));
+      sandbox
+          .broker()
+          .publish(
+              AmqpMessage.to("raced")
+                  .header("x-schedule-key", "raced")
+                  .visibleFrom(Wait.inSeconds(3600)));
       Wait.until("two that wait", () -> sandbox.database().blockedWriters() >= 2);
     }
     replies.forEach(reply -> reply.join().expect(200));
@@ -82,7 +85,12 @@ class OtherServersIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"off,on,true", "local,on,false", "remote_write,on,true", "remote_apply,remote_apply,false"})
+  @CsvSource({
+    "off,on,true",
+    "local,on,false",
+    "remote_write,on,true",
+    "remote_apply,remote_apply,false"
+  })
   void aCommitIsMadeDurableButNeverWeakerAndNothingOutlivesTheTransaction(
       String set, String used, boolean atomic) throws SQLException {
     try (Connection connection = sandbox.database().connect();
@@ -90,7 +98,8 @@ class OtherServersIT {
       statement.execute("set synchronous_commit = " + set);
 
       String during =
-          new Tx(connection, atomic).run(tx -> tx.one("select " + SETTINGS, row -> row.getString(1)));
+          new Tx(connection, atomic)
+              .run(tx -> tx.one("select " + SETTINGS, row -> row.getString(1)));
 
       assertThat(during).isEqualTo("read committed, " + used);
       var after = statement.executeQuery("select " + SETTINGS);
@@ -109,36 +118,14 @@ class OtherServersIT {
   }
 
   @Test
-  void connectionsThatTheServerClosedForBeingIdleAreNoOutage() {
-    String id = sandbox.http().schedule(RestMessage.to("idle").waiting());
-    // The pool hands out its oldest connection first, so the newer ones stay idle.
-    IntStream.range(0, 2)
-        .forEach(
-            round -> {
-              List<CompletableFuture<Http.Reply>> replies;
-              try (Fault stall = sandbox.database().lockTimer(id)) {
-                replies =
-                    IntStream.range(0, 6)
-                        .mapToObj(i -> Map.of("visibleFrom", Wait.inSeconds(4000 + i)))
-                        .map(edit -> inBackground(() -> sandbox.http().patch("/messages/" + id, edit)))
-                        .toList();
-                sandbox.database().awaitBlockedWriter();
-              }
-              replies.forEach(reply -> reply.join().expect(200));
-              Wait.untilPast(Wait.inSeconds(1.2));
-              assertThat(sandbox.http().state(id)).isEqualTo("scheduled");
-            });
-
-    assertThat(sandbox.service().log()).doesNotContain("PostgreSQL is unavailable");
-  }
-
-  @Test
   void aDeploymentInAnotherSchemaSharesNoLockAndEndsNoneOfOurSessions() throws SQLException {
     sandbox.database().execute("create schema neighbour");
     Replica neighbour =
         sandbox
             .newReplica()
-            .env("QUARKUS_DATASOURCE_JDBC_URL", sandbox.database().url() + "?currentSchema=neighbour")
+            .env(
+                "QUARKUS_DATASOURCE_JDBC_URL",
+                sandbox.database().url() + "?currentSchema=neighbour")
             .env("EMBARGO_PREFIX", "neighbour")
             .start();
     Http theirs = new Http(neighbour.url());
