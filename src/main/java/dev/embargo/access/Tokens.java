@@ -63,7 +63,9 @@ public final class Tokens {
       throw new WrongSetting(setting + "tenant", "must be UTF-8 within embargo.limits.name");
     }
     SecurityIdentity other =
-        byDigest.put(digest(secret), identity(new Caller(name, tenant), roles));
+        byDigest.put(
+            digest(secret),
+            identity(Caller.withToken(name, tenant, roles.contains(Role.OPERATOR)), roles));
     if (other != null) {
       throw new WrongSetting(
           setting + "secret", "is the same as that of token " + other.getPrincipal().getName());

@@ -5,6 +5,7 @@ import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Fingerprint;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
@@ -28,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Batch {
   private static final Ending OVERTAKEN =
       Ending.of(
-          State.CANCELLED, "Its key had already seen a cancel with this version or a higher one.");
+          State.CANCELLED,
+          Reason.OUTDATED,
+          "Its key had already seen a cancel with this version or a higher one.");
 
   private final ExistingMessages existing;
   private final long now;

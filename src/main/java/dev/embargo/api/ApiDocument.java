@@ -13,7 +13,7 @@ public final class ApiDocument implements OASFilter {
   @Override
   public Operation filterOperation(Operation operation) {
     Schema problem = OASFactory.createSchema().addType(Schema.SchemaType.OBJECT);
-    Stream.of("type", "title", "detail", "field", "value")
+    Stream.of("type", "title", "detail", "code", "field", "value")
         .forEach(
             name ->
                 problem.addProperty(

@@ -40,7 +40,11 @@ public final class Callers {
     }
     return new Caller(
         Texts.storable(Objects.requireNonNullElse(token.getName(), "unnamed"), Texts.LONGEST_NAME),
-        tenantOf(token));
+        "subject "
+            + Texts.storable(
+                Objects.toString(token.getSubject(), token.getName()), Texts.LONGEST_NAME),
+        tenantOf(token),
+        identity.hasRole(Role.OPERATOR));
   }
 
   /** A claim that cannot be read must not come to mean every tenant. */

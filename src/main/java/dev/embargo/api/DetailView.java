@@ -3,7 +3,6 @@ package dev.embargo.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.embargo.control.History;
-import dev.embargo.message.Ending;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Headers;
 import dev.embargo.message.Property;
@@ -65,9 +64,7 @@ public record DetailView(
     }
     MessageRecord message = detail.message();
     Boolean mayHaveLeft =
-        State.of(message.state) == State.CANCELLED
-            ? Boolean.valueOf(Ending.saysMayHaveLeft(message.reason))
-            : null;
+        State.of(message.state) == State.CANCELLED ? Boolean.valueOf(message.mayHaveLeft) : null;
     return new DetailView(
         MessageView.of(message, withContent),
         mayHaveLeft,

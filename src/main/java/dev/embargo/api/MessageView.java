@@ -8,6 +8,7 @@ import dev.embargo.message.Window;
 import dev.embargo.store.MessageRecord;
 import dev.embargo.store.MessageRow;
 import java.time.Instant;
+import java.util.Objects;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ public record MessageView(
     @Nullable Long version,
     @Nullable String tenant,
     @Nullable String onClose,
+    @Nullable String closingEvent,
+    @Nullable String closes,
     @Nullable String type,
     @Nullable String appId,
     @Nullable Integer size,
@@ -35,6 +38,7 @@ public record MessageView(
     @Nullable Instant endedAt,
     int attempts,
     int repeats,
+    @Nullable String code,
     @Nullable String reason,
     @Nullable String field,
     @Nullable String value) {
@@ -53,6 +57,8 @@ public record MessageView(
         message.version,
         message.tenant.isEmpty() ? null : message.tenant,
         message.onClose,
+        Objects.toString(message.closingEvent, null),
+        Objects.toString(message.closes, null),
         message.type,
         message.appId,
         message.bodySize,
@@ -61,6 +67,7 @@ public record MessageView(
         time(message.endedAt),
         message.attempts,
         message.repeats,
+        message.code,
         message.reason,
         message.field,
         withContent ? message.value : null);
@@ -83,6 +90,8 @@ public record MessageView(
         addressing.version(),
         addressing.tenant().isEmpty() ? null : addressing.tenant(),
         addressing.onClose(),
+        null,
+        null,
         content.type(),
         content.appId(),
         content.body().length,
@@ -91,6 +100,7 @@ public record MessageView(
         null,
         0,
         0,
+        null,
         null,
         null,
         null);

@@ -1,6 +1,7 @@
 package dev.embargo.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
@@ -14,6 +15,7 @@ public record Problem(
     String title,
     int status,
     String detail,
+    @Nullable String code,
     @Nullable String field,
     @Nullable String value) {
   static final String MEDIA_TYPE = "application/problem+json";
@@ -26,7 +28,8 @@ public record Problem(
     Problem whole = of(refusal);
     return withContent
         ? whole
-        : new Problem(whole.type, whole.title, whole.status, whole.detail, whole.field, null);
+        : new Problem(
+            whole.type, whole.title, whole.status, whole.detail, whole.code, whole.field, null);
   }
 
   private static Problem of(Refusal refusal) {
@@ -43,8 +46,15 @@ public record Problem(
   }
 
   private static Problem of(Refusal refusal, String slug, String title, int status) {
+    Reason code = refusal.code();
     return new Problem(
-        type(slug), title, status, refusal.reason(), refusal.field(), refusal.value());
+        type(slug),
+        title,
+        status,
+        refusal.reason(),
+        code == null ? null : code.code(),
+        refusal.field(),
+        refusal.value());
   }
 
   /** A problem that the status says all about. */
@@ -54,6 +64,7 @@ public record Problem(
         status.getReasonPhrase(),
         status.getStatusCode(),
         detail,
+        null,
         null,
         null);
   }

@@ -1,5 +1,7 @@
 package dev.embargo.broker;
 
+import dev.embargo.message.Reason;
+
 /** One publish and what came of it. Read it after {@link Publisher#awaitVerdicts}. */
 public final class Attempt {
   /** What the broker made of a publish. */
@@ -32,6 +34,7 @@ public final class Attempt {
 
   private final long id;
   private volatile Verdict verdict = Verdict.UNKNOWN;
+  private volatile Reason reason = Reason.BROKER_REFUSED;
   private volatile String words = "";
 
   Attempt(long id) {
@@ -39,8 +42,9 @@ public final class Attempt {
   }
 
   /** The first verdict stands: a return comes before the confirm of the same message. */
-  Attempt decide(Verdict decided, String why) {
+  Attempt decide(Verdict decided, Reason code, String why) {
     if (verdict == Verdict.UNKNOWN) {
+      reason = code;
       words = why;
       verdict = decided;
     }
@@ -53,6 +57,11 @@ public final class Attempt {
 
   public Verdict verdict() {
     return verdict;
+  }
+
+  /** The code for a refusal. */
+  public Reason reason() {
+    return reason;
   }
 
   /** The broker's words for anything but a confirm. */

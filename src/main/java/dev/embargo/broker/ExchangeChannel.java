@@ -7,6 +7,7 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.embargo.broker.Attempt.Verdict;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.OwnHeaders;
+import dev.embargo.message.Reason;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class ExchangeChannel {
   private long lastReturned;
   private boolean everConfirmed;
   private Verdict afterClose = Verdict.NOT_SENT;
+  private Reason closeReason = Reason.BROKER_REFUSED;
   private @Nullable String closeWords;
 
   ExchangeChannel(Link link, String exchange) throws IOException {
@@ -53,7 +55,7 @@ final class ExchangeChannel {
     Attempt attempt = new Attempt(id);
     synchronized (this) {
       if (closeWords != null) {
-        return attempt.decide(afterClose, closeWords);
+        return attempt.decide(afterClose, closeReason, closeWords);
       }
       unconfirmed.put(channel.getNextPublishSeqNo(), attempt);
     }
@@ -80,6 +82,7 @@ final class ExchangeChannel {
               .getValue()
               .decide(
                   Verdict.UNROUTABLE,
+                  Reason.UNROUTABLE,
                   "no queue is bound for its routing key (" + message.getReplyText() + ")");
           lastReturned = entry.getKey();
           return;
@@ -90,7 +93,11 @@ final class ExchangeChannel {
 
   private synchronized void confirmed(long tag, boolean multiple, Verdict verdict, String words) {
     everConfirmed = true;
-    decide(unconfirmed.subMap(multiple ? 0 : tag, true, tag, true), verdict, words);
+    decide(
+        unconfirmed.subMap(multiple ? 0 : tag, true, tag, true),
+        verdict,
+        Reason.QUEUE_REFUSED,
+        words);
   }
 
   private synchronized void closed(ShutdownSignalException signal) {
@@ -98,6 +105,12 @@ final class ExchangeChannel {
     Verdict verdict = Verdict.UNKNOWN;
     if (!signal.isInitiatedByApplication()
         && signal.getReason() instanceof AMQP.Channel.Close close) {
+      closeReason =
+          switch (close.getReplyCode()) {
+            case AMQP.NOT_FOUND -> Reason.NO_EXCHANGE;
+            case AMQP.ACCESS_REFUSED -> Reason.ACCESS_REFUSED;
+            default -> Reason.BROKER_REFUSED;
+          };
       boolean wholeExchange =
           close.getReplyCode() == AMQP.NOT_FOUND
               || (close.getReplyCode() == AMQP.ACCESS_REFUSED && !words.contains("to topic '"));
@@ -112,11 +125,11 @@ final class ExchangeChannel {
       }
     }
     closeWords = words;
-    decide(unconfirmed, verdict, words);
+    decide(unconfirmed, verdict, closeReason, words);
   }
 
-  private void decide(Map<Long, Attempt> attempts, Verdict verdict, String words) {
-    attempts.values().forEach(attempt -> attempt.decide(verdict, words));
+  private void decide(Map<Long, Attempt> attempts, Verdict verdict, Reason reason, String words) {
+    attempts.values().forEach(attempt -> attempt.decide(verdict, reason, words));
     attempts.clear();
     if (unconfirmed.size() <= awaited) {
       notifyAll();
@@ -134,7 +147,8 @@ final class ExchangeChannel {
   }
 
   synchronized void giveUpWaiting() {
-    decide(unconfirmed, Verdict.REFUSED, "a queue did not confirm it in time");
+    decide(
+        unconfirmed, Verdict.REFUSED, Reason.QUEUE_REFUSED, "a queue did not confirm it in time");
   }
 
   void close() throws IOException {

@@ -10,6 +10,7 @@ import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
+import dev.embargo.message.Reason;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -139,6 +140,7 @@ public final class Publisher implements AutoCloseable {
       return new Attempt(id)
           .decide(
               Attempt.Verdict.NO_ENTRY,
+              Reason.FRAME_TOO_LARGE,
               "its headers do not fit the broker's frame_max of " + frameMax + " bytes");
     }
     link.wire().cork(true);

@@ -12,6 +12,7 @@ import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.store.ClockReading;
@@ -45,6 +46,7 @@ public final class ClosingEvents {
   private static final Ending SUPERSEDED =
       Ending.of(
           State.REPLACED,
+          Reason.SUPERSEDED,
           "A later message under the same key was delivered, so this take-down is not needed.");
 
   private final Database database;

@@ -1,6 +1,7 @@
 package dev.embargo.config;
 
 import dev.embargo.message.Destination;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import jakarta.inject.Singleton;
 import java.util.Collection;
@@ -87,13 +88,17 @@ public final class Sources {
   public Destination checked(Source source, Destination destination, String field) {
     if (!allows(source, destination.exchange())) {
       throw Refusal.invalid(
+          Reason.EXCHANGE_NOT_ALLOWED,
           field,
           destination.exchange(),
           "names an exchange that embargo.allowed-exchanges does not allow");
     }
     if (isInternal(destination) || readerOf(destination) != null) {
       throw Refusal.invalid(
-          field, destination.exchange(), "leads back into Embargo, which would be a loop");
+          Reason.LOOP,
+          field,
+          destination.exchange(),
+          "leads back into Embargo, which would be a loop");
     }
     return destination;
   }

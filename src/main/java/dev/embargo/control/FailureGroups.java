@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class FailureGroups {
   /**
-   * The messages with one reason. Its state and cause are the filter that finds them.
+   * The messages with one code and offending field. Its state and cause are the filter that finds
+   * them.
    *
    * @param state scheduled, for those that are being retried
    * @param more whether the counting stopped before the last
@@ -23,6 +24,7 @@ public final class FailureGroups {
   public record FailureGroup(
       String state,
       String cause,
+      String code,
       String reason,
       String advice,
       int count,
@@ -78,8 +80,9 @@ public final class FailureGroups {
     return new FailureGroup(
         group.state().label(),
         FailureIndex.encode(cause),
+        group.code().code(),
         group.reason(),
-        Advice.on(group.state(), group.reason()),
+        group.code().advice(group.state()),
         Math.min(group.count(), most),
         group.count() > most,
         group.destinations().stream().limit(MOST_DESTINATIONS).toList());

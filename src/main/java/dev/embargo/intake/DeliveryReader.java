@@ -15,6 +15,7 @@ import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.parsing.Arrival;
 import dev.embargo.parsing.ArrivalReader;
@@ -71,6 +72,7 @@ final class DeliveryReader {
       Refusal refusal =
           new Refusal(
               Refusal.Kind.TOO_LARGE,
+              Reason.PARKED,
               "body",
               null,
               "is over the limit of "
@@ -85,6 +87,7 @@ final class DeliveryReader {
         && isOwnOutput(schedule, envelope, new Destination(exchange, delivery.routingKey()))) {
       Refusal loop =
           Refusal.invalid(
+              Reason.LOOP,
               "exchange",
               exchange,
               "is bound to the intake, so Embargo's own output came back in a loop; remove that binding");

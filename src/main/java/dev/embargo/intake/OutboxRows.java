@@ -10,6 +10,7 @@ import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
+import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.parsing.Arrival;
 import dev.embargo.parsing.ArrivalReader;
@@ -149,6 +150,7 @@ final class OutboxRows {
     Refusal refusal =
         new Refusal(
             Refusal.Kind.TOO_LARGE,
+            Reason.PARKED,
             "row",
             head.id(),
             "is over the limit of " + limit + "; it stays in the outbox table with parked = true");

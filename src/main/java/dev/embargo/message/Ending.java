@@ -1,38 +1,63 @@
 package dev.embargo.message;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The state that a message ends in, and why. A reason never quotes the message. */
+/**
+ * The state that a message ends in, and why. A reason never quotes the message.
+ *
+ * @param mayHaveLeft for a cancelled message, whether a copy may have been published all the same
+ */
 public record Ending(
-    State state, @Nullable String reason, @Nullable String field, @Nullable String value) {
-  public static final Ending DELIVERED = new Ending(State.DELIVERED, null, null, null);
+    State state,
+    @Nullable Reason code,
+    @Nullable String reason,
+    @Nullable String field,
+    @Nullable String value,
+    boolean mayHaveLeft) {
+  public static final Ending DELIVERED = new Ending(State.DELIVERED, null, null, null, null, false);
   public static final Ending CLOSED_ON_ARRIVAL =
-      of(State.EXPIRED, "The window had closed on arrival, or closes before the message is due.");
+      of(
+          State.EXPIRED,
+          Reason.WINDOW_CLOSED,
+          "The window had closed on arrival, or closes before the message is due.");
   public static final Ending CLOSED =
-      of(State.EXPIRED, "The window closed before the message could be delivered.");
+      of(
+          State.EXPIRED,
+          Reason.WINDOW_CLOSED,
+          "The window closed before the message could be delivered.");
   public static final Ending LAPSED =
-      of(State.EXPIRED, "It could not leave on time, and its schedule does not send it later.");
+      of(
+          State.EXPIRED,
+          Reason.MISSED,
+          "It could not leave on time, and its schedule does not send it later.");
   public static final Ending REPLACED =
-      of(State.REPLACED, "A later message under the same key took its place.");
+      of(State.REPLACED, Reason.REPLACED, "A later message under the same key took its place.");
 
-  private static final String MAY_HAVE_LEFT =
-      " after it had been due, so a copy may already have left.";
-
-  public static Ending of(State state, String reason) {
-    return new Ending(state, reason, null, null);
+  public static Ending of(State state, Reason code, String reason) {
+    return new Ending(state, code, reason, null, null, false);
   }
 
   public static Ending rejected(Refusal refusal) {
-    return new Ending(State.REJECTED, refusal.reason(), refusal.field(), refusal.value());
+    return new Ending(
+        State.REJECTED,
+        Objects.requireNonNullElse(refusal.code(), Reason.INVALID),
+        refusal.reason(),
+        refusal.field(),
+        refusal.value(),
+        false);
   }
 
   public static Ending cancelled(String by, boolean mayHaveLeft) {
-    return of(
-        State.CANCELLED,
-        "Cancelled by " + by + (mayHaveLeft ? MAY_HAVE_LEFT : " before it was due."));
+    String when =
+        mayHaveLeft
+            ? " after it had been due, so a copy may already have left."
+            : " before it was due.";
+    return new Ending(
+        State.CANCELLED, Reason.CANCELLED, "Cancelled by " + by + when, null, null, mayHaveLeft);
   }
 
-  public static boolean saysMayHaveLeft(@Nullable String reason) {
-    return reason != null && reason.endsWith(MAY_HAVE_LEFT);
+  public @Nullable String storedCode() {
+    return code == null ? null : code.code();
   }
 }

@@ -25,14 +25,26 @@ public final class Refusal extends RuntimeException {
   }
 
   private final Kind kind;
+  private final @Nullable Reason code;
   private final @Nullable String field;
   private final @Nullable String value;
   private final String reason;
 
   /** With a field, {@code predicate} completes a sentence that begins with the field's name. */
   public Refusal(Kind kind, @Nullable String field, @Nullable Object value, String predicate) {
+    this(kind, usualCode(kind), field, value, predicate);
+  }
+
+  /** The same with a code that says more than the kind does. */
+  public Refusal(
+      Kind kind,
+      @Nullable Reason code,
+      @Nullable String field,
+      @Nullable Object value,
+      String predicate) {
     super(null, null, false, false);
     this.kind = kind;
+    this.code = code;
     this.field = field == null ? null : Texts.storable(field, LONGEST_SHOWN);
     this.value = value == null ? null : Texts.storable(shown(value), LONGEST_SHOWN);
     this.reason = (this.field == null ? predicate : this.field + " " + predicate) + ".";
@@ -40,6 +52,20 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal invalid(String field, @Nullable Object value, String predicate) {
     return new Refusal(Kind.INVALID, field, value, predicate);
+  }
+
+  public static Refusal invalid(
+      Reason code, String field, @Nullable Object value, String predicate) {
+    return new Refusal(Kind.INVALID, code, field, value, predicate);
+  }
+
+  private static @Nullable Reason usualCode(Kind kind) {
+    return switch (kind) {
+      case INVALID -> Reason.INVALID;
+      case TOO_LARGE -> Reason.OVER_LIMIT;
+      case WINDOW_CLOSED -> Reason.WINDOW_CLOSED;
+      default -> null;
+    };
   }
 
   public static Refusal tooLarge(String field, long limit, String unit, String setting) {
@@ -60,6 +86,11 @@ public final class Refusal extends RuntimeException {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Null for a refusal that is about the request and not about a message. */
+  public @Nullable Reason code() {
+    return code;
   }
 
   public @Nullable String field() {

@@ -42,7 +42,7 @@ final class PacingMetrics {
     Sampled<List<BacklogForecast>> held =
         new Sampled<>(
             () ->
-                destinations.all(new Caller("metrics", null)).stream()
+                destinations.all(Caller.service(null)).stream()
                     .flatMap(destination -> Stream.ofNullable(destination.backlog()))
                     .toList(),
             executor);

@@ -118,7 +118,7 @@ final class Templates {
   }
 
   private Arrival arrival(ScheduleKey key, Draft draft) {
-    Arrival plain = draft.toArrival(source, new Caller(key.name(), key.tenant()));
+    Arrival plain = draft.toArrival(source, Caller.service(key.tenant()));
     return new Arrival(
         plain.source(),
         WaysIn.schedule(key.name()),

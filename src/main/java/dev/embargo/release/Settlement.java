@@ -2,6 +2,7 @@ package dev.embargo.release;
 
 import dev.embargo.broker.Attempt;
 import dev.embargo.message.Ending;
+import dev.embargo.message.Reason;
 import dev.embargo.message.State;
 import dev.embargo.message.Texts;
 import dev.embargo.store.ClosingEventTable;
@@ -21,11 +22,11 @@ import java.util.stream.LongStream;
  * Records what came of a round's timers. One with no verdict stays as it was, and keeps its turn.
  */
 final class Settlement {
-  private record Retry(long waitMillis, String reason, boolean suspect) {}
+  private record Retry(long waitMillis, Reason code, String reason, boolean suspect) {}
 
   private static final int WORTH_A_STATEMENT = 250;
   private static final Ending UNREADABLE =
-      Ending.of(State.FAILED, "The stored message cannot be decoded.");
+      Ending.of(State.FAILED, Reason.UNDECODABLE, "The stored message cannot be decoded.");
 
   private final Round.Tools tools;
   private final Tx tx;
@@ -101,11 +102,13 @@ final class Settlement {
         List<Long> those =
             tools.backOff.isExhaustedAfter(attempts)
                 ? endings.computeIfAbsent(
-                    Ending.of(State.FAILED, "Its retries ran out. " + words),
+                    Ending.of(
+                        State.FAILED, one.attempt().reason(), "Its retries ran out. " + words),
                     ending -> new ArrayList<>())
                 : retries.computeIfAbsent(
                     new Retry(
                         tools.backOff.waitAfter(attempts),
+                        one.attempt().reason(),
                         words,
                         verdict == Attempt.Verdict.CULPRIT),
                     retry -> new ArrayList<>());
@@ -115,7 +118,12 @@ final class Settlement {
     retries.forEach(
         (retry, ids) ->
             TimerTable.retry(
-                tx, dealWith(ids), retry.waitMillis(), retry.reason(), retry.suspect()));
+                tx,
+                dealWith(ids),
+                retry.waitMillis(),
+                retry.code(),
+                retry.reason(),
+                retry.suspect()));
     endings.forEach((ending, ids) -> TimerTable.end(tx, dealWith(ids), ending));
     dispatch.diverted.forEach((lane, ids) -> TimerTable.divert(tx, dealWith(ids), lane));
     TimerTable.markSuspect(tx, Ids.of(suspects));

@@ -19,7 +19,7 @@ public final class ClosingEventTable {
   public static void insert(
       Tx tx, List<MessageRow> messages, ToLongFunction<MessageRow> closingEventId) {
     tx.copy(
-        "copy take_down (message_id, take_down_id, tenant, key) from stdin binary",
+        "copy closing_event (message_id, closing_event_id, tenant, key) from stdin binary",
         messages,
         (out, message) ->
             out.row(4)
@@ -31,7 +31,7 @@ public final class ClosingEventTable {
 
   public static List<Link> of(Tx tx, long[] messageIds) {
     return tx.list(
-        "select message_id, take_down_id from take_down where message_id = any(?)",
+        "select message_id, closing_event_id from closing_event where message_id = any(?)",
         ClosingEventTable::read,
         messageIds);
   }
@@ -44,9 +44,9 @@ public final class ClosingEventTable {
             .list(
                 """
         select found.*, wanted.tenant, wanted.key from unnest(?::text[], ?::text[]) wanted (key, tenant),
-        lateral (select message_id, take_down_id from take_down
+        lateral (select message_id, closing_event_id from closing_event
                  where key = wanted.key and tenant = wanted.tenant
-                   and exists (select from timer where id = take_down_id offset 0) offset 0) found
+                   and exists (select from timer where id = closing_event_id offset 0) offset 0) found
         order by message_id
         """,
                 row -> Map.entry(new ScheduleKey(row.getString(3), row.getString(4)), read(row)),
@@ -65,11 +65,11 @@ public final class ClosingEventTable {
         ? List.of()
         : tx.list(
             """
-        select successor.id, earlier.take_down_id from scheduled_message successor,
-        lateral (select message_id, take_down_id from take_down
+        select successor.id, earlier.closing_event_id from scheduled_message successor,
+        lateral (select message_id, closing_event_id from closing_event
                  where key = successor.key and tenant = successor.tenant offset 0) earlier
         where successor.id = any(?) and earlier.message_id <> successor.id
-          and exists (select from take_down where key is not null)
+          and exists (select from closing_event where key is not null)
         """,
             ClosingEventTable::read,
             successorIds);
@@ -89,16 +89,16 @@ public final class ClosingEventTable {
   }
 
   public static void unlink(Tx tx, long[] messageIds) {
-    tx.update("delete from take_down where message_id = any(?)", messageIds);
+    tx.update("delete from closing_event where message_id = any(?)", messageIds);
   }
 
   /** Unlinks the take-downs of all earlier messages under the keys of these. */
   public static void unlinkPredecessors(Tx tx, long[] successorIds) {
     tx.update(
         """
-        delete from take_down where message_id = any(array(
+        delete from closing_event where message_id = any(array(
           select earlier.message_id from scheduled_message successor,
-          lateral (select message_id from take_down
+          lateral (select message_id from closing_event
                    where key = successor.key and tenant = successor.tenant offset 0) earlier
           where successor.id = any(?) and earlier.message_id <> successor.id))
         """,

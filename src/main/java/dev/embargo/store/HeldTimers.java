@@ -20,7 +20,7 @@ public final class HeldTimers {
   public static List<Run> due(Tx tx, int lane, long now, int exact) {
     List<Held> head =
         tx.list(
-            "select due_at, id, coalesce(ends_at, ?) from timer where lane = ? and due_at <= ? order by due_at, id limit ?",
+            "select due_at, turn, coalesce(ends_at, ?) from timer where lane = ? and due_at <= ? order by due_at, turn limit ?",
             row -> new Held(new Position(row.getLong(1), row.getLong(2)), row.getLong(3)),
             Window.NEVER,
             lane,
@@ -34,14 +34,14 @@ public final class HeldTimers {
               """
               select coalesce(ends_at, ?) from timer
               where lane >= 1000 and hashint8(id) & 127 = 0
-                and -lane = -?::int and (due_at, id) > (?, ?) and due_at <= ?
-              order by due_at, id
+                and -lane = -?::int and (due_at, turn) > (?, ?) and due_at <= ?
+              order by due_at, turn
               """,
               row -> new Run(SAMPLED, row.getLong(1)),
               Window.NEVER,
               lane,
               last.dueAt(),
-              last.id(),
+              last.turn(),
               now));
     }
     return runs;

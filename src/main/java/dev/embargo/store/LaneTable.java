@@ -44,9 +44,9 @@ public final class LaneTable {
           + TimerRow.COLUMNS
           + """
        from timer
-      where lane = ? and (due_at, id) >= (?, ?) and due_at <= ?
+      where lane = ? and (due_at, turn) >= (?, ?) and due_at <= ?
         and not exists (select from (UNSEEN) unseen where lane = ? and (due_at, id) < (?, ?)) %s
-      order by due_at, id limit ? for update
+      order by due_at, turn limit ? for update
       """
               .replace("UNSEEN", UNSEEN);
   private static final String CLAIM_ANY = CLAIM.replace("%s", "");
@@ -63,14 +63,14 @@ public final class LaneTable {
              exists (select from (%s) unseen where lane = clock.lane and due_at <= since)
       from clock
       left join lateral (
-        select id, due_at from timer where lane = clock.lane and due_at > since and due_at <= now
-        order by due_at, id limit ?
+        select id, due_at, turn from timer where lane = clock.lane and due_at > since and due_at <= now
+        order by due_at, turn limit ?
       ) due on true
       left join lateral (
         select %s from timer
         where id = due.id and due_at + 0 = due.due_at and lane + 0 = clock.lane for update skip locked
       ) free on true
-      order by due.due_at, due.id
+      order by due.due_at, due.turn
       """
           .formatted(ClockReading.SQL, UNSEEN, TimerRow.COLUMNS);
 
@@ -110,8 +110,8 @@ public final class LaneTable {
       boolean among,
       int limit) {
     List<@Nullable Object> values = new ArrayList<>();
-    Collections.addAll(values, lane, from.dueAt(), from.id(), now);
-    Collections.addAll(values, lastSnapshot, lastSnapshot, lane, from.dueAt(), from.id());
+    Collections.addAll(values, lane, from.dueAt(), from.turn(), now);
+    Collections.addAll(values, lastSnapshot, lastSnapshot, lane, from.dueAt(), from.turn());
     boolean any = destinations.length == 0 && !among;
     if (!any) {
       Collections.addAll(values, destinations, among);

@@ -34,7 +34,11 @@ public class MessageRecord {
   public int revision;
   public int repeats;
   public int attempts;
+  public @Nullable String code;
   public @Nullable String reason;
   public @Nullable String field;
   public @Nullable String value;
+  public boolean mayHaveLeft;
+  public @Nullable Long closes;
+  public @Nullable Long closingEvent;
 }

@@ -27,11 +27,11 @@ public final class OutcomeTable {
 
   public static void insert(Tx tx, List<NewOutcome> outcomes, long now) {
     tx.copy(
-        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value) from stdin binary",
+        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code) from stdin binary",
         outcomes,
         (out, outcome) -> {
           Ending ending = outcome.ending();
-          out.row(9)
+          out.row(10)
               .bigint(outcome.message().id())
               .bigint(now)
               .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
@@ -40,7 +40,8 @@ public final class OutcomeTable {
               .text(outcome.message().addressing().tenant())
               .text(ending.reason())
               .text(ending.field())
-              .text(ending.value());
+              .text(ending.value())
+              .text(ending.storedCode());
         });
     outcomes.stream()
         .collect(Collectors.groupingBy(outcome -> outcome.ending().state()))
@@ -63,6 +64,7 @@ public final class OutcomeTable {
         tx.longs(
             """
         update outcome set state = 'cancelled', ended_at = embargo_now(), kept_from = embargo_now(),
+              code = 'discarded', may_have_left = state = 'failed',
                            reason = 'Discarded by ' || ? || '. It was ' || state || ': ' || reason
         where id = any(?) and kept_from is null returning id
         """,

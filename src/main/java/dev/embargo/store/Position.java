@@ -1,11 +1,11 @@
 package dev.embargo.store;
 
-/** A place in a lane, whose order is by due time and then by arrival. */
-public record Position(long dueAt, long id) implements Comparable<Position> {
+/** A place in a lane, whose order is by due time and then by turn. */
+public record Position(long dueAt, long turn) implements Comparable<Position> {
   public static final Position FIRST = new Position(Long.MIN_VALUE, 0);
 
   public Position next() {
-    return new Position(dueAt, id + 1);
+    return new Position(dueAt, turn + 1);
   }
 
   public Position orEarlier(Position other) {
@@ -14,6 +14,6 @@ public record Position(long dueAt, long id) implements Comparable<Position> {
 
   @Override
   public int compareTo(Position other) {
-    return dueAt != other.dueAt ? Long.compare(dueAt, other.dueAt) : Long.compare(id, other.id);
+    return dueAt != other.dueAt ? Long.compare(dueAt, other.dueAt) : Long.compare(turn, other.turn);
   }
 }

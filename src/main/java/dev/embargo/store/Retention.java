@@ -16,13 +16,13 @@ public final class Retention {
           select array(
             select id from outcome
             where kept_from < (select embargo_now()) - ?
-              and not exists (select from take_down where message_id = outcome.id
-                              and exists (select from timer where id = take_down_id offset 0) offset 0)
+              and not exists (select from closing_event where message_id = outcome.id
+                              and exists (select from timer where id = closing_event_id offset 0) offset 0)
             order by kept_from limit ? for update skip locked) as ids
         ),
         outcomes as (delete from outcome where id = any((select ids from old)::bigint[])),
         events as (delete from message_event where message_id = any((select ids from old)::bigint[])),
-        links as (delete from take_down where message_id = any((select ids from old)::bigint[]))
+        links as (delete from closing_event where message_id = any((select ids from old)::bigint[]))
         delete from scheduled_message where id = any((select ids from old)::bigint[])
         """,
         retention.toMillis(),

@@ -18,16 +18,18 @@ public final class Search {
   /** Matching ids, and where to go on; null at the end. A page may be short before the end. */
   public record Page(List<Long> ids, @Nullable Cursor next) {}
 
-  private record Step(Cursor at, boolean matches) {}
+  private record Step(Cursor at, long id, boolean matches) {}
 
   /**
    * A statement that gives the next (key, tenant, due_at, id) in its order, and that order.
    *
+   * @param message the column with the message's id, where the walk goes by another number
    * @param candidate a cheap condition on its further columns, which every match meets
    */
-  private record Walk(String sql, String order, List<Object> parameters, String candidate) {
+  private record Walk(
+      String sql, String order, List<Object> parameters, String message, String candidate) {
     Walk(String sql, String order, List<Object> parameters) {
-      this(sql, order, parameters, "true");
+      this(sql, order, parameters, "id", "true");
     }
   }
 
@@ -43,13 +45,13 @@ public final class Search {
 
   private static final String CHECK =
       """
-      select walk.key, walk.tenant, walk.due_at, walk.id, %s and exists (
+      select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
                  ?::bigint, ?::bigint, ?::text, ?::bigint
         ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
              due_after, due_before, search, cause)
-        where m.id = walk.id
+        where m.id = walk.%1$s
           and (f.state is null or m.state = f.state)
           and (f.exchange is null or m.exchange = f.exchange)
           and (f.routing_key is null or m.routing_key = f.routing_key)
@@ -63,9 +65,9 @@ public final class Search {
           and (f.due_after is null or coalesce(m.due_at, m.starts_at) > f.due_after)
           and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
           and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
-          and (f.cause is null or embargo_cause(m.reason) = f.cause)
+          and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
         offset 0)
-      from (%s) walk (key, tenant, due_at, id) order by %s
+      from (%3$s) walk (key, tenant, due_at, id) order by %4$s
       """;
 
   private Search() {}
@@ -83,7 +85,7 @@ public final class Search {
           return new Page(ids, at);
         }
         if (step.matches()) {
-          ids.add(step.at().id());
+          ids.add(step.id());
         }
         at = step.at();
       }
@@ -114,11 +116,12 @@ public final class Search {
         filter.cause());
     parameters.addAll(walk.parameters());
     return tx.list(
-        CHECK.formatted(walk.candidate(), walk.sql(), walk.order()),
+        CHECK.formatted(walk.message(), walk.candidate(), walk.sql(), walk.order()),
         row ->
             new Step(
                 new Cursor(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
-                row.getBoolean(5)),
+                row.getLong(5),
+                row.getBoolean(6)),
         parameters.toArray());
   }
 
@@ -212,13 +215,13 @@ public final class Search {
             cause, FailureIndex.least(tenant), from, at == null ? Long.MAX_VALUE : at.id(), rows);
     String in =
         """
-        (select tenant, id from %s and embargo_cause(reason) = ? and tenant >= ? and (tenant, id) < (?, ?)
+        (select tenant, id from %s and %s = ? and tenant >= ? and (tenant, id) < (?, ?)
          order by tenant desc, id desc limit ?)""";
     return new Walk(
         "select '', tenant, 0, id from (%s union all %s) caused order by tenant desc, id desc limit ?"
             .formatted(
-                in.formatted(FailureIndex.Place.ENDED.rows),
-                in.formatted(FailureIndex.Place.RETRYING.rows)),
+                in.formatted(FailureIndex.Place.ENDED.rows, FailureIndex.Place.ENDED.cause),
+                in.formatted(FailureIndex.Place.RETRYING.rows, FailureIndex.Place.RETRYING.cause)),
         "tenant desc, id desc",
         Stream.of(each, each, List.<Object>of(rows)).flatMap(List::stream).toList());
   }
@@ -262,24 +265,25 @@ public final class Search {
         new Destination("", Objects.requireNonNullElse(filter.routingKey(), "")).number() & bits;
     return new Walk(
         """
-        select '', '', due_at, id, destination & bits = wanted as candidate
+        select '', '', due_at, turn, id as message, destination & bits = wanted as candidate
         from (select ?::int, ?::int) sought (bits, wanted), lane_count,
         lateral (select lane from (%s) every (lane)
                  where bits = 0 or lane >= lanes or lane = wanted %% lanes offset 0) searched,
-        lateral (select due_at, id, destination from timer
-                 where lane = searched.lane and (due_at, id) > (?, ?) and due_at < ?
-                 order by due_at, id limit ?) waiting
-        order by due_at, id limit ?"""
+        lateral (select due_at, turn, id, destination from timer
+                 where lane = searched.lane and (due_at, turn) > (?, ?) and due_at < ?
+                 order by due_at, turn limit ?) waiting
+        order by due_at, turn limit ?"""
             .formatted(LANES),
         "due_at, id",
         List.of(
             bits,
             wanted,
             after.dueAt(),
-            after.id(),
+            after.turn(),
             Objects.requireNonNullElse(filter.dueBefore(), Long.MAX_VALUE),
             rows,
             rows),
+        "message",
         "candidate");
   }
 }

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 public record TimerRow(
     long id,
     long dueAt,
+    long turn,
     long endsAt,
     int destination,
     int size,
@@ -17,7 +18,7 @@ public record TimerRow(
     boolean suspect,
     boolean wasDue) {
   static final String COLUMNS =
-      "id, due_at, ends_at, destination, size, attempts, keyed, closing, suspect, was_due";
+      "id, due_at, ends_at, destination, size, attempts, keyed, closing, suspect, was_due, turn";
 
   static final int WIDTH = COLUMNS.split(",", -1).length;
 
@@ -26,6 +27,7 @@ public record TimerRow(
     return new TimerRow(
         row.getLong(1),
         row.getLong(2),
+        row.getLong(11),
         end == null ? Window.NEVER : end,
         row.getInt(4),
         row.getInt(5),
@@ -37,7 +39,7 @@ public record TimerRow(
   }
 
   public Position position() {
-    return new Position(dueAt, id);
+    return new Position(dueAt, turn);
   }
 
   /** A release that crashed leaves no trace, so whatever has ever been due may have left. */

@@ -2,6 +2,7 @@ package dev.embargo.store;
 
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Ending;
+import dev.embargo.message.Reason;
 import dev.embargo.message.State;
 import java.util.HashMap;
 import java.util.List;
@@ -28,14 +29,14 @@ public final class TimerTable {
   public static void insert(Tx tx, List<NewTimer> timers, int lanes) {
     Map<Integer, Long> earliest = new HashMap<>();
     tx.copy(
-        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant) from stdin binary",
+        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant, turn) from stdin binary",
         timers,
         (out, timer) -> {
           MessageRow message = timer.message();
           Addressing addressing = message.addressing();
           int destination = addressing.destination().number();
           earliest.merge(destination % lanes, timer.dueAt(), Math::min);
-          out.row(10)
+          out.row(11)
               .bigint(message.id())
               .bigint(timer.dueAt())
               .bigint(message.endsAt())
@@ -45,7 +46,8 @@ public final class TimerTable {
               .bool(addressing.key() != null)
               .bool(addressing.onClose() != null)
               .bool(timer.wasDue())
-              .text(addressing.tenant());
+              .text(addressing.tenant())
+              .bigint(message.id());
         });
     earliest.forEach((lane, dueAt) -> tx.announce(new TimerSet(lane, dueAt)));
   }
@@ -60,7 +62,7 @@ public final class TimerTable {
         : tx.list(
             "select "
                 + TimerRow.COLUMNS
-                + " from timer where id = any(?) order by due_at, id for update",
+                + " from timer where id = any(?) order by due_at, turn for update",
             TimerRow::read,
             ids);
   }
@@ -95,10 +97,11 @@ public final class TimerTable {
     tx.update(
         """
         with ended as (delete from timer where id = any(?) returning *)
-        insert into outcome (id, ended_at, kept_from, attempts, state, tenant, reason)
+        insert into outcome (id, ended_at, kept_from, attempts, state, tenant, may_have_left, code, reason)
         select id, least((select embargo_now()), due_at + ?::bigint),
                case when ? then greatest((select embargo_now()), case when closing then ends_at end) end,
-               attempts + ?, ?, tenant,
+               attempts + ?, ?, tenant, ?,
+               case when ? and lapses then ? else ?::text end,
                case when ? and lapses then ? else ?::text end || case when ? then coalesce(' ' || reason, '') else '' end
         from ended
         """,
@@ -107,6 +110,10 @@ public final class TimerTable {
         !state.needsAttention(),
         attempted ? 1 : 0,
         state.label(),
+        ending.mayHaveLeft(),
+        state == State.EXPIRED,
+        Reason.MISSED.code(),
+        ending.storedCode(),
         state == State.EXPIRED,
         Ending.LAPSED.reason(),
         ending.reason(),
@@ -139,7 +146,8 @@ public final class TimerTable {
   /**
    * Counts a failed attempt and sets the next. The history gets a row only when the reason is new.
    */
-  public static void retry(Tx tx, long[] ids, long waitMillis, String reason, boolean suspect) {
+  public static void retry(
+      Tx tx, long[] ids, long waitMillis, Reason code, String reason, boolean suspect) {
     announce(
         tx,
         """
@@ -147,8 +155,7 @@ public final class TimerTable {
           insert into message_event (message_id, kind, detail)
           select id, 'attempt', ? from timer where id = any(?) and reason is distinct from ?
         ), moved as (
-          update timer set due_at = (select embargo_now()) + ?, attempts = attempts + 1, was_due = true,
-                           reason = ?, suspect = ?
+          update timer set due_at = (select embargo_now()) + ?, attempts = attempts + 1, was_due = true, code = ?, reason = ?, suspect = ?
           where id = any(?) returning lane, due_at
         )
         """,
@@ -156,6 +163,7 @@ public final class TimerTable {
         ids,
         reason,
         waitMillis,
+        code.code(),
         reason,
         suspect,
         ids);
