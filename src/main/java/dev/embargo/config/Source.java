@@ -55,7 +55,7 @@ public record Source(
         name,
         settings.exchange().orElse(names.intake()),
         settings.routingKeys().stream().map(String::strip).toList(),
-        settings.targetExchange().orElse(names.outbound()),
+        new Destination(settings.targetExchange().orElse(names.outbound()), "").exchange(),
         settings.targetRoutingKey().orElse(null),
         locators.stream().filter(locator -> locator.header() != null).toList(),
         locators.stream()
