@@ -73,6 +73,12 @@ public final class Bench implements Callable<Integer> {
       description = "Multiplies all sizes. Targets are judged only at 1.")
   double scale = 1;
 
+  @Option(
+      names = "--snapshot-minutes",
+      paramLabel = "N",
+      description = "The length of the scenario snapshot. Default: 10.")
+  int snapshotMinutes = 10;
+
   @Option(names = "--smoke", description = "Tiny sizes and no warm-up, to show that it works.")
   boolean smoke;
 
@@ -103,7 +109,10 @@ public final class Bench implements Callable<Integer> {
   public Integer call() throws Exception {
     applyDefaults();
     Files.createDirectories(out);
-    Effort effort = smoke ? new Effort(1, 0.002, false) : new Effort(repeats, scale, true);
+    Effort effort =
+        smoke
+            ? new Effort(1, 0.002, false, snapshotMinutes)
+            : new Effort(repeats, scale, true, snapshotMinutes);
     Results results = new Results(System.out::println);
     String conditions = conditions(effort);
     results.say(conditions);
@@ -124,14 +133,16 @@ public final class Bench implements Callable<Integer> {
   }
 
   private void applyDefaults() {
-    require(repeats > 0 && scale > 0, "--repeats and --scale must be above 0");
+    require(
+        repeats > 0 && scale > 0 && snapshotMinutes > 0,
+        "--repeats, --scale and --snapshot-minutes must be above 0");
     require(waiting.stream().allMatch(size -> size >= 0), "--waiting cannot be negative");
     require(plugin != null || !systems.contains(Kind.PLUGIN), "The plugin needs --plugin URI");
     if (waiting.isEmpty()) {
       waiting = scenarios.isEmpty() && !smoke ? List.of(0, 1_000_000, 10_000_000) : List.of(0);
     }
     if (scenarios.isEmpty()) {
-      scenarios = smoke ? EnumSet.of(Scenario.BURST, Scenario.REST) : EnumSet.allOf(Scenario.class);
+      scenarios = smoke ? Scenario.inSmokeRun() : EnumSet.allOf(Scenario.class);
     }
     if (systems.isEmpty()) {
       systems = EnumSet.complementOf(EnumSet.of(Kind.PLUGIN));

@@ -40,6 +40,15 @@ public final class Ledger {
     return arrived;
   }
 
+  public synchronized boolean has(int index) {
+    return arrivedAt[index] != 0;
+  }
+
+  /** How many arrivals were copies of earlier ones. */
+  public synchronized int doubled() {
+    return doubled;
+  }
+
   /** Fails unless exactly this many arrived, each once and none before its start. */
   public synchronized void verify(int expected) {
     if (arrived != expected || early + doubled + foreign > 0) {

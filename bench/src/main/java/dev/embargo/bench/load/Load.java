@@ -29,6 +29,11 @@ public record Load(
     return new Load(newRun(), shape, count, from + STEADY_AHEAD, perSecond, STEADY_SPREAD, 0);
   }
 
+  /** Falls due at this rate from the given time on, each at a random moment of its share. */
+  public static Load flow(Shape shape, int count, int perSecond, long from) {
+    return new Load(newRun(), shape, count, from, perSecond, 1_000 / perSecond, 0);
+  }
+
   /** Due over a month that begins tomorrow, so none leaves during the benchmark. */
   public static Load waiting(Shape shape, int count) {
     return new Load(newRun(), shape, count, Time.millis() + DAY, 0, 30 * DAY, 0);
@@ -45,6 +50,12 @@ public record Load(
 
   public long dueAt(int index) {
     return start + offset(index) + (spread == 0 ? 0 : random(index).nextLong(spread));
+  }
+
+  /** When its window closes, or 0 for never. */
+  public long endAt(int index) {
+    long window = shape.extras().windowMillis();
+    return window == 0 ? end : dueAt(index) + window;
   }
 
   public String messageId(int index) {

@@ -78,9 +78,9 @@ public final class Messages {
     json.append("{\"routingKey\":\"").append(load.shape().routingKey(index));
     json.append("\",\"messageId\":\"").append(load.messageId(index));
     json.append("\",\"visibleFrom\":\"").append(start(index));
-    if (load.end() != 0) {
-      json.append("\",\"visibleTo\":\"").append(Instant.ofEpochMilli(load.end()));
-    }
+    extras(
+        index,
+        (field, header, value) -> json.append("\",\"").append(field).append("\":\"").append(value));
     if (load.shape().keyed()) {
       json.append("\",\"key\":\"").append(load.key(index));
       json.append("\",\"correlationId\":\"").append(load.correlationId(index));
@@ -92,11 +92,32 @@ public final class Messages {
 
   private AMQP.BasicProperties properties(int index, Map<String, Object> headers) {
     var properties = new AMQP.BasicProperties.Builder();
+    extras(index, (field, header, value) -> headers.put(header, value));
     if (load.shape().keyed()) {
       headers.put("x-schedule-key", load.key(index));
       properties.correlationId(load.correlationId(index));
     }
     return properties.deliveryMode(2).messageId(load.messageId(index)).headers(headers).build();
+  }
+
+  private interface Extra {
+    void add(String field, String header, String value);
+  }
+
+  private void extras(int index, Extra extra) {
+    Shape.Extras extras = load.shape().extras();
+    if (load.endAt(index) != 0) {
+      extra.add("visibleTo", "x-visible-to", Instant.ofEpochMilli(load.endAt(index)).toString());
+    }
+    if (extras.exchanges() > 0) {
+      extra.add("exchange", "x-target-exchange", load.shape().exchange(index));
+    }
+    if (extras.closing()) {
+      extra.add("onClose", "x-schedule-on-close", "closed");
+    }
+    if (!extras.tenant().isEmpty()) {
+      extra.add("tenant", "x-tenant", extras.tenant());
+    }
   }
 
   private String start(int index) {

@@ -6,7 +6,7 @@ import dev.embargo.bench.load.ConfirmedChannel.Confirm;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 
 /** Publishes loads to an intake exchange, as cheaply as it can: it shares the measured cores. */
 public final class Producer implements AutoCloseable {
@@ -49,12 +49,14 @@ public final class Producer implements AutoCloseable {
     awaitAllBut(0, inFlight);
   }
 
-  /** Sends each message at its time, until told to stop, and returns how many that were. */
-  public int pace(Load load, BooleanSupplier stop) throws Exception {
+  /**
+   * Sends each message at its time, until told to stop at an index, and returns how many that were.
+   */
+  public int pace(Load load, IntPredicate stop) throws Exception {
     Messages messages = new Messages(load);
     Deque<Confirm> inFlight = new ArrayDeque<>();
     int sent = 0;
-    while (sent < load.count() && !stop.getAsBoolean()) {
+    while (sent < load.count() && !stop.test(sent)) {
       Time.sleepUntil(load.sendAt(sent));
       inFlight.add(publish(load, messages, sent++));
       awaitAllBut(GROUP_MESSAGES * GROUPS_IN_FLIGHT, inFlight);

@@ -30,6 +30,10 @@ public final class Receiver implements AutoCloseable {
     channel.basicConsume(queue, true, (tag, delivery) -> receive(delivery.getBody()), tag -> {});
   }
 
+  public String queue() {
+    return queue;
+  }
+
   public Ledger ledger() {
     return ledger;
   }
@@ -40,10 +44,20 @@ public final class Receiver implements AutoCloseable {
 
   /** Reads the queue to its end, where a copy could be hiding, and checks all that came. */
   public Ledger verify(int count) throws Exception {
-    channel.basicPublish("", queue, null, new byte[0]);
-    drained.get(2, TimeUnit.MINUTES);
+    drain();
     ledger.verify(count);
     return ledger;
+  }
+
+  /** The same for a load of which only a part was meant to arrive. */
+  public void verifyWhatCame() throws Exception {
+    drain();
+    ledger.verify((int) ledger.arrived());
+  }
+
+  private void drain() throws Exception {
+    channel.basicPublish("", queue, null, new byte[0]);
+    drained.get(2, TimeUnit.MINUTES);
   }
 
   private void receive(byte[] body) {

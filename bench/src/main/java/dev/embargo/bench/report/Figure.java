@@ -1,9 +1,17 @@
 package dev.embargo.bench.report;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** A row of the results. */
-public record Figure(String name, String unit) {
+/**
+ * A row of the results.
+ *
+ * @param bound its target, if it is itself a comparison within the run
+ */
+public record Figure(String name, String unit, @Nullable Bound bound) {
+  /** The most or the least that a figure may be. */
+  public record Bound(boolean upper, double limit) {}
+
   public static final Figure INTAKE = rate("AMQP intake");
   public static final Figure RELEASE = rate("Burst release");
   public static final Figure END_TO_END = rate("Intake plus release");
@@ -33,6 +41,18 @@ public record Figure(String name, String unit) {
   public static final Figure FIRST_PAGE = millis("List scheduled, first page");
   public static final Figure NEXT_PAGE = millis("List scheduled, next page");
   public static final Figure CANCEL = millis("Cancel by id");
+
+  public Figure(String name, String unit) {
+    this(name, unit, null);
+  }
+
+  public Figure atMost(double limit) {
+    return new Figure(name, unit, new Bound(true, limit));
+  }
+
+  public Figure atLeast(double limit) {
+    return new Figure(name, unit, new Bound(false, limit));
+  }
 
   public static Figure rate(String name) {
     return new Figure(name, "/s");

@@ -25,13 +25,20 @@ public final class Report {
                 .anyMatch(subject -> results.median(subject, figure).isPresent());
     table(page, results, compared, subject -> subject.waiting() == 0);
     boolean stores = subjects.stream().anyMatch(subject -> subject.waiting() > 0);
-    table(page, results, figure -> stores || !compared.test(figure), other.negate());
+    table(
+        page,
+        results,
+        figure -> (stores || !compared.test(figure)) && !(judged && figure.bound() != null),
+        other.negate());
     List<Targets.Verdict> verdicts = judged ? Targets.judge(results) : List.of();
     if (!verdicts.isEmpty()) {
-      header(page, List.of("Work", "Target", "Ratio", "Result"));
+      header(page, List.of("Work", "Target", "Measured", "Result"));
       for (Targets.Verdict verdict : verdicts) {
         String ratio =
-            String.format(Locale.ROOT, verdict.ratio() < 0.1 ? "%.4f" : "%.2f", verdict.ratio());
+            String.format(
+                Locale.ROOT,
+                verdict.ratio() > 0 && verdict.ratio() < 0.1 ? "%.4f" : "%.2f",
+                verdict.ratio());
         row(
             page,
             List.of(verdict.work(), verdict.target(), ratio, verdict.met() ? "met" : "**missed**"));

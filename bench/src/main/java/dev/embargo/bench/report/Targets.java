@@ -21,6 +21,7 @@ final class Targets {
     Targets targets = new Targets(results);
     targets.againstOthers();
     targets.againstItself();
+    results.figures().forEach(targets::againstItsBound);
     for (Subject subject : results.subjects()) {
       if (subject.waiting() > 0) {
         targets.againstEmptyStore(subject);
@@ -36,8 +37,8 @@ final class Targets {
     Subject us = Subject.EMBARGO;
     Subject broker = new Subject(Kind.BROKER, 0);
     String peer = "the best durable peer";
-    atLeast(us, Figure.RELEASE, 5, peer, peers(Figure.RELEASE).max());
-    atLeast(us, Figure.RELEASE, 0.85, "the broker alone", results.median(broker, Figure.RELEASE));
+    atLeast(us, Figure.RELEASE, 6, peer, peers(Figure.RELEASE).max());
+    atLeast(us, Figure.RELEASE, 0.9, "the broker alone", results.median(broker, Figure.RELEASE));
     atLeast(us, Figure.END_TO_END, 2.5, peer, peers(Figure.END_TO_END).max());
     atLeast(us, Figure.INTAKE, 1, peer, peers(Figure.INTAKE).max());
     atLeast(us, Figure.REST_BATCH, 2, peer + "'s AMQP intake", peers(Figure.INTAKE).max());
@@ -59,6 +60,18 @@ final class Targets {
     atMost(us, Figure.FIRING, 2, "as many plain messages", ours(Figure.PLAIN_FIRING));
     atMost(us, Figure.LIMIT_MISSED, 5, "one per cent", OptionalDouble.of(1));
     atMost(us, Figure.SNAPSHOT_LAST, 2, "the first tenth", ours(Figure.SNAPSHOT_FIRST));
+  }
+
+  private void againstItsBound(Figure figure) {
+    Figure.Bound bound = figure.bound();
+    if (bound != null) {
+      add(
+          Subject.EMBARGO,
+          figure,
+          (bound.upper() ? "at most " : "at least ") + plain(bound.limit()) + " " + figure.unit(),
+          OptionalDouble.of(1),
+          value -> bound.upper() ? value <= bound.limit() : value >= bound.limit());
+    }
   }
 
   private void againstEmptyStore(Subject large) {
@@ -126,7 +139,11 @@ final class Targets {
   }
 
   private static String times(double factor, String what) {
-    return BigDecimal.valueOf(factor).stripTrailingZeros().toPlainString() + " x " + what;
+    return plain(factor) + " x " + what;
+  }
+
+  private static String plain(double number) {
+    return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
   }
 
   record Verdict(String work, String target, double ratio, boolean met) {}

@@ -1,7 +1,10 @@
 package dev.embargo.bench.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -35,6 +38,23 @@ public final class Servers {
 
   public static String jdbcUrl(String database) {
     return setting("QUARKUS_DATASOURCE_JDBC_URL").replaceFirst("(//[^/]+/)[^?]*", "$1" + database);
+  }
+
+  public static int databasePort() {
+    return Integer.parseInt(setting("PGPORT"));
+  }
+
+  /** Evaluates an Erlang expression inside the broker. */
+  public static void inBroker(String expression) throws IOException, InterruptedException {
+    String services = System.getProperty("project") + "/scripts/services";
+    Process process =
+        new ProcessBuilder(services, "eval", setting("SERVICES_DIR"), expression + ".")
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.waitFor() != 0 || !output.startsWith("{ok,")) {
+      throw new IOException(expression + " gave " + output);
+    }
   }
 
   public static String username() {

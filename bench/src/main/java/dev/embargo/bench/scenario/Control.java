@@ -145,6 +145,10 @@ record Control(Embargo embargo, Trials trials) {
     http.call("PUT", Embargo.API + destination, "{\"paused\":" + paused + "}");
   }
 
+  static void removeSettings(Http http, String routingKey) throws IOException {
+    http.call("DELETE", Embargo.API + "/destinations?routingKey=" + routingKey, "");
+  }
+
   void bulk() throws Exception {
     for (int repeat = 0; repeat < trials.effort().repeats(); repeat++) {
       Load load =
@@ -197,7 +201,23 @@ record Control(Embargo embargo, Trials trials) {
   /** Follows the cursor to the end and returns how many messages were changed. */
   private static long inBulk(Http http, String action, String routingKey, String more)
       throws IOException {
-    String request = "{\"filter\":{\"routingKey\":\"" + routingKey + "\"}" + more;
+    return inBulk(http, action, "{\"filter\":{\"routingKey\":\"" + routingKey + "\"}" + more);
+  }
+
+  /** Cancels whatever a scenario has left waiting, but for closing events. */
+  static void cancelAll(Embargo embargo) throws Exception {
+    try (Http http = embargo.connect()) {
+      Time.awaitCount(
+          "(waiting less scheduled)",
+          0,
+          () -> {
+            inBulk(http, "cancel", "{\"filter\":{\"state\":\"scheduled\"}");
+            return -embargo.unexpectedlyWaiting();
+          });
+    }
+  }
+
+  private static long inBulk(Http http, String action, String request) throws IOException {
     long changed = 0;
     String cursor = "";
     do {

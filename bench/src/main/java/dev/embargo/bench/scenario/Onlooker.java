@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Makes the requests of an open console, on its dearest view, beside a steady load. */
@@ -18,8 +18,8 @@ record Onlooker(Embargo embargo, Trials trials) {
 
   void watch() throws Exception {
     CountDownLatch over = new CountDownLatch(1);
-    FutureTask<Boolean> console =
-        new FutureTask<>(
+    Future<Boolean> console =
+        Background.start(
             () -> {
               try (Http http = embargo.connect()) {
                 do {
@@ -28,7 +28,6 @@ record Onlooker(Embargo embargo, Trials trials) {
               }
               return true;
             });
-    new Thread(console, "console").start();
     try {
       for (int repeat = 0; repeat < trials.effort().repeats(); repeat++) {
         trials.lateness(

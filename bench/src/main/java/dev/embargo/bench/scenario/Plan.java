@@ -18,6 +18,8 @@ import static dev.embargo.bench.scenario.Scenario.STARTUP;
 import static dev.embargo.bench.scenario.Scenario.STEADY;
 
 import dev.embargo.bench.report.Results;
+import dev.embargo.bench.rig.Relay;
+import dev.embargo.bench.rig.Servers;
 import dev.embargo.bench.system.Contender;
 import dev.embargo.bench.system.Embargo;
 import dev.embargo.bench.system.Kind;
@@ -91,6 +93,46 @@ public record Plan(
         Strain::shortRetention,
         (embargo, trials) -> new Strain(embargo, trials).retention(),
         RETENTION);
+    onEmbargo(
+        "destinations",
+        Variety::settings,
+        this::destinations,
+        Scenario.STUCK,
+        Scenario.REFUSED,
+        Scenario.CROWD,
+        Scenario.UNROUTABLE,
+        Scenario.LIMITS,
+        Scenario.EXCHANGES,
+        Scenario.CLOSING);
+    if (wants(Scenario.DISTANCE)) {
+      attempt("a relay to PostgreSQL", this::distance);
+    }
+  }
+
+  private void destinations(Embargo embargo, Trials trials) throws Exception {
+    Bystanders bystanders = new Bystanders(embargo, trials);
+    Blockages blockages = new Blockages(embargo, trials, bystanders);
+    Crowds crowds = new Crowds(embargo, trials, bystanders);
+    Variety variety = new Variety(embargo, trials);
+    trials.warmUp(embargo.batches(), Kind.EMBARGO.burst());
+    run(Scenario.CROWD, crowds::crowd);
+    run(Scenario.EXCHANGES, variety::exchanges);
+    run(Scenario.STUCK, blockages::stuck);
+    run(Scenario.REFUSED, blockages::refused);
+    run(Scenario.UNROUTABLE, crowds::unroutable);
+    run(Scenario.LIMITS, crowds::limits);
+    // Last, because its closing events stay.
+    run(Scenario.CLOSING, variety::closing);
+  }
+
+  private void distance() throws Exception {
+    try (Relay relay = new Relay(Servers.databasePort())) {
+      onEmbargo(
+          "distance",
+          () -> Distance.settings(relay),
+          (embargo, trials) -> new Distance(embargo, trials, relay).measure(),
+          Scenario.DISTANCE);
+    }
   }
 
   private void rival(Kind kind, @Nullable URI plugin) throws Exception {

@@ -1,6 +1,8 @@
 package dev.embargo.bench.scenario;
 
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 
 /** What can be measured. bench/README.md describes each. */
 public enum Scenario {
@@ -22,7 +24,21 @@ public enum Scenario {
   SCHEDULES,
   LIMIT,
   RETENTION,
-  SNAPSHOT;
+  SNAPSHOT,
+  STUCK,
+  REFUSED,
+  CROWD,
+  UNROUTABLE,
+  LIMITS,
+  EXCHANGES,
+  CLOSING,
+  DISTANCE;
+
+  public static Set<Scenario> inSmokeRun() {
+    Set<Scenario> some = EnumSet.range(STUCK, DISTANCE);
+    some.addAll(Set.of(BURST, REST));
+    return some;
+  }
 
   @Override
   public String toString() {

@@ -24,7 +24,6 @@ record Strain(Embargo embargo, Trials trials) {
   private static final int MILLION = 1_000_000;
   private static final int RATE = Kind.EMBARGO.steadyRate();
   private static final int PUNCTUAL_RATE = 200;
-  private static final int SNAPSHOT_SECONDS = 600;
 
   void fairness() throws Exception {
     try (var burst =
@@ -38,7 +37,7 @@ record Strain(Embargo embargo, Trials trials) {
       try (Receiver receiver = embargo.receiver(punctual);
           Producer producer = new Producer(embargo.broker(), "embargo.intake", false)) {
         Cpu cpu = new Cpu(embargo.pid());
-        int sent = producer.pace(punctual, () -> burst.receiver().ledger().arrived() == count);
+        int sent = producer.pace(punctual, index -> burst.receiver().ledger().arrived() == count);
         String used = cpu.used();
         receiver.await(sent);
         double millis = burst.finish().seconds() * 1_000;
@@ -110,7 +109,7 @@ record Strain(Embargo embargo, Trials trials) {
       old.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
       Servers.query(old, "select pg_current_xact_id()");
       Cpu cpu = new Cpu(embargo.pid());
-      Ledger ledger = trials.flow(RATE, SNAPSHOT_SECONDS);
+      Ledger ledger = trials.flow(RATE, 60 * trials.effort().snapshotMinutes());
       // Fails if the snapshot was lost on the way.
       old.commit();
       long tenth = ledger.arrived() / 10;

@@ -43,6 +43,11 @@ final class Trials {
     return effort;
   }
 
+  /** A start that leaves time to send a message ahead of it. */
+  long soon() {
+    return Time.millis() + effort.millis(1_200);
+  }
+
   /** Files what follows under a store of this size. */
   void nowWaiting(int waiting) {
     subject = new Subject(system.kind(), waiting);

@@ -169,10 +169,14 @@ public final class Embargo extends Contender {
     waiting += more;
   }
 
+  public long unexpectedlyWaiting() throws IOException {
+    return count("scheduled") - waiting;
+  }
+
   @Override
   public void settle() throws Exception {
-    Time.awaitCount("(waiting less scheduled)", 0, () -> waiting - count("scheduled"));
-    if (count("scheduled") != waiting) {
+    Time.awaitCount("(waiting less scheduled)", 0, () -> -unexpectedlyWaiting());
+    if (unexpectedlyWaiting() != 0) {
       throw new IllegalStateException("Messages left that were not due");
     }
   }

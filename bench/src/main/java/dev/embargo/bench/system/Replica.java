@@ -33,7 +33,7 @@ public final class Replica implements AutoCloseable {
     }
     Map<String, String> environment = new HashMap<>(settings);
     environment.putAll(LOGIN_SETTINGS);
-    environment.put("QUARKUS_DATASOURCE_JDBC_URL", Servers.jdbcUrl(Servers.DATABASE));
+    environment.putIfAbsent("QUARKUS_DATASOURCE_JDBC_URL", Servers.jdbcUrl(Servers.DATABASE));
     environment.put("QUARKUS_HTTP_HOST", InetAddress.getLoopbackAddress().getHostAddress());
     environment.put("QUARKUS_HTTP_PORT", String.valueOf(port));
     List<String> arguments = new ArrayList<>(List.of("-Xmx256m"));

@@ -12,7 +12,7 @@ class TargetsTest {
 
   @Test
   void comparesTheMedianRateWithTheFastestDurablePeerAndTheBroker() {
-    add(Kind.EMBARGO, Figure.RELEASE, 10, 90, 50);
+    add(Kind.EMBARGO, Figure.RELEASE, 10, 90, 60);
     add(Kind.DB_SCHEDULER, Figure.RELEASE, 10);
     add(Kind.QUARTZ, Figure.RELEASE, 1);
     add(Kind.PLUGIN, Figure.RELEASE, 500);
@@ -20,7 +20,7 @@ class TargetsTest {
 
     assertThat(Targets.judge(results))
         .extracting(Verdict::ratio, Verdict::met)
-        .containsExactly(tuple(5.0, true), tuple(0.5, false));
+        .containsExactly(tuple(6.0, true), tuple(0.6, false));
   }
 
   @Test
@@ -32,6 +32,16 @@ class TargetsTest {
     assertThat(Targets.judge(results))
         .extracting(Verdict::ratio, Verdict::met)
         .containsExactly(tuple(0.25, false));
+  }
+
+  @Test
+  void judgesAFigureThatCarriesItsBoundByItsMedian() {
+    add(Kind.EMBARGO, Figure.millis("Later than a quiet run").atMost(50), 70, 3, 50);
+    add(Kind.EMBARGO, new Figure("Against plain", "x").atLeast(0.75), 0.7);
+
+    assertThat(Targets.judge(results))
+        .extracting(Verdict::target, Verdict::met)
+        .containsExactly(tuple("at most 50 ms", true), tuple("at least 0.75 x", false));
   }
 
   private void add(Kind kind, Figure figure, double... values) {
