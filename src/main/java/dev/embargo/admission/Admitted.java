@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * Announces a batch that has been committed.
  *
- * @param receipts one for each instruction, in the same order
+ * @param results one for each instruction, in the same order
  * @param beganNanos when work on it began, by {@link System#nanoTime}
  */
 public record Admitted(
