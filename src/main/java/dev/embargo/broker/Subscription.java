@@ -102,10 +102,15 @@ public final class Subscription implements AutoCloseable {
 
   /** Acknowledges a whole batch, but has the broker dead-letter the oversized ones. */
   public void settle(List<Delivery> batch) {
+    settle(batch, 0);
+  }
+
+  /** The same, and has it dead-letter the delivery with this tag too. */
+  public void settle(List<Delivery> batch, long tagToPassOn) {
     try {
       long lastKept = 0;
       for (Delivery delivery : batch) {
-        if (delivery.oversized()) {
+        if (delivery.oversized() || delivery.tag() == tagToPassOn) {
           channel.basicReject(delivery.tag(), false);
         } else {
           lastKept = delivery.tag();

@@ -40,6 +40,7 @@ public final class Topology {
   private final List<Declaration> declarations = new ArrayList<>();
   private final Outage outage = new Outage("Part of the broker topology");
   private @Nullable Link link;
+  private volatile boolean declared;
 
   Topology(Broker broker, Names names, Sources sources, Settings settings) {
     this.broker = broker;
@@ -142,6 +143,7 @@ public final class Topology {
         }
       }
       channel.abort();
+      declared = true;
       if (refusal == null) {
         outage.end();
       } else {
@@ -165,9 +167,11 @@ public final class Topology {
     }
   }
 
-  /** What the broker last refused to declare, or null. */
+  /**
+   * What the broker last refused to declare, or that it could not be asked; null if all is well.
+   */
   public @Nullable String trouble() {
-    return outage.cause();
+    return declared ? outage.cause() : "not declared, since RabbitMQ cannot be reached";
   }
 
   private synchronized void disconnect() {
@@ -175,5 +179,6 @@ public final class Topology {
       link.close();
     }
     link = null;
+    declared = false;
   }
 }

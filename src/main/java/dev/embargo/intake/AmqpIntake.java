@@ -1,140 +1,125 @@
 package dev.embargo.intake;
 
+import dev.embargo.admission.Admission;
 import dev.embargo.broker.Broker;
+import dev.embargo.broker.MarkerSender;
 import dev.embargo.broker.Subscription;
 import dev.embargo.broker.Topology;
 import dev.embargo.config.Limits;
+import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
-import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
+import dev.embargo.store.Database;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a session on every source's queues, and starts another whenever one ends. */
+/** Reads the queues of the sources on one virtual host, and sends their markers. */
 @Singleton
 public final class AmqpIntake {
   /** Two of the largest bodies by default, so that one arrives while the other is written. */
   private static final long BYTES_IN_HAND = 33L << 20;
 
-  private static final Duration LONGEST_WAIT_FOR_DETOUR = Duration.ofSeconds(10);
+  private static final Duration LONGEST_WAIT_FOR_OLDER = Duration.ofSeconds(10);
   private static final Duration SHORT_WAIT = Duration.ofMillis(20);
 
-  private final QueueSession.Tools tools;
   private final Broker broker;
   private final Topology topology;
-  private final IntakeCatchUp backlog;
+  private final Database database;
+  private final Admission admission;
+  private final DeliveryReader deliveries;
+  private final ReadProgress progress;
   private final Loops loops;
   private final int largestBody;
   private final ByteBudget budget = new ByteBudget(BYTES_IN_HAND);
-  private final List<QueueReader> readers = new CopyOnWriteArrayList<>();
+  private final Map<QueueReader, QueueReader> detours = new HashMap<>();
+  private final List<QueueReader> readers = new ArrayList<>();
+  private final MarkerLoop markers;
 
   AmqpIntake(
-      QueueSession.Tools tools,
       Broker broker,
       Topology topology,
-      IntakeCatchUp backlog,
+      Database database,
+      Admission admission,
+      DeliveryReader deliveries,
+      ReadProgress progress,
       Loops loops,
-      Limits limits) {
-    this.tools = tools;
+      Limits limits,
+      Sources sources,
+      Names names) {
     this.broker = broker;
     this.topology = topology;
-    this.backlog = backlog;
+    this.database = database.forIntake();
+    this.admission = admission;
+    this.deliveries = deliveries;
+    this.progress = progress;
     this.loops = loops;
     this.largestBody = limits.body();
+    this.markers = new MarkerLoop(() -> new MarkerSender(broker, names), this::toMark, progress);
+    for (Source source : sources.all()) {
+      QueueReader detour = reader(IntakeQueue.detourOf(source, names), null);
+      QueueReader own = reader(IntakeQueue.of(source, names), detour);
+      readers.addAll(List.of(own, detour));
+      detours.put(own, detour);
+    }
   }
 
-  void start(@Observes StartupEvent event, Sources sources) {
-    for (Source source : sources.all()) {
-      QueueReader detour = new QueueReader(source, tools.names.detourOf(source.name()), null);
-      readers.addAll(
-          List.of(new QueueReader(source, tools.names.queueOf(source.name()), detour), detour));
-    }
+  void start(@Observes StartupEvent event) {
     readers.forEach(
-        reader -> loops.start("intake " + reader.queue, reader::step, reader::disconnect));
+        reader -> loops.start("intake " + reader.queue(), reader::step, reader::disconnect));
+    loops.start("markers", markers::step, markers::disconnect);
   }
 
   /** Why a queue is not being read, or null if all are. */
   public @Nullable String trouble() {
-    return readers.stream()
-        .filter(reader -> reader.session == null)
-        .map(
-            reader ->
-                reader.queue
-                    + ": "
-                    + Objects.requireNonNullElse(reader.outage.cause(), "not yet connected"))
+    return Stream.concat(readers.stream().map(QueueReader::trouble), Stream.of(markers.trouble()))
+        .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
   }
 
-  private final class QueueReader {
-    final Source source;
-    final String queue;
-    final Outage outage;
-    final @Nullable QueueReader detour;
-    volatile @Nullable QueueSession session;
-    volatile boolean idle;
+  /** Markers would pile up in a queue that no one reads. */
+  private List<String> toMark() {
+    return detours.entrySet().stream()
+        .filter(pair -> pair.getKey().isSubscribed() && pair.getValue().isSubscribed())
+        .map(pair -> pair.getKey().queue())
+        .toList();
+  }
 
-    QueueReader(Source source, String queue, @Nullable QueueReader detour) {
-      this.source = source;
-      this.queue = queue;
-      this.detour = detour;
-      this.outage = new Outage("Intake from " + queue);
-    }
+  private QueueReader reader(IntakeQueue queue, @Nullable QueueReader ofOlder) {
+    return new QueueReader(
+        queue.name(),
+        () -> {
+          if (database.trouble() != null) {
+            throw new Unavailable("waiting for PostgreSQL");
+          }
+          topology.declare();
+          letGoFirst(ofOlder);
+          Subscription subscription = new Subscription(broker, queue.name(), budget, largestBody);
+          return new QueueSession(queue, subscription, deliveries, database, admission, progress);
+        },
+        markers::sendNow);
+  }
 
-    void step() throws InterruptedException {
-      try {
-        QueueSession current = session;
-        idle = !(current == null ? connect() : current).readBatch();
-      } catch (RuntimeException | Error failure) {
-        // What was not acknowledged goes back to the queue, in order, and waits there.
-        disconnect();
-        outage.begin(Outage.describe(failure));
-        throw failure;
-      }
-    }
-
-    private QueueSession connect() {
-      if (tools.database.trouble() != null) {
-        throw new Unavailable("waiting for PostgreSQL");
-      }
-      topology.declare();
-      letTheDetourGoFirst();
-      QueueSession opened =
-          new QueueSession(
-              tools, new Subscription(broker, queue, budget, largestBody), source, queue);
-      session = opened;
-      backlog.mayHaveGrown();
-      outage.end();
-      return opened;
-    }
-
-    /** What expired during an outage is older than what still waits, and may be cancelled by it. */
-    private void letTheDetourGoFirst() {
-      long deadline = System.nanoTime() + LONGEST_WAIT_FOR_DETOUR.toNanos();
-      while (detour != null
-          && !detour.idle
-          && !loops.isStopping()
-          && System.nanoTime() - deadline < 0) {
-        loops.pause(SHORT_WAIT);
-      }
-    }
-
-    void disconnect() {
-      QueueSession current = session;
-      session = null;
-      idle = false;
-      if (current != null) {
-        current.close();
-      }
+  /** What expired during an outage is older than what still waits, and may be cancelled by it. */
+  private void letGoFirst(@Nullable QueueReader ofOlder) {
+    long deadline = System.nanoTime() + LONGEST_WAIT_FOR_OLDER.toNanos();
+    while (ofOlder != null
+        && !ofOlder.isIdle()
+        && !loops.isStopping()
+        && System.nanoTime() - deadline < 0) {
+      loops.pause(SHORT_WAIT);
     }
   }
 }

@@ -10,7 +10,6 @@ import dev.embargo.config.Sources;
 import dev.embargo.message.Content;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
-import dev.embargo.message.FieldValue;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
@@ -22,17 +21,14 @@ import dev.embargo.parsing.ArrivalReader;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.parsing.WaysIn;
 import jakarta.inject.Singleton;
+import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Turns an AMQP delivery into an instruction, undoing what our own queues did to it. */
 @Singleton
 final class DeliveryReader {
   private static final List<String> COUNTERS = List.of("x-delivery-count", "x-acquired-count");
-  private static final String DEATHS = "x-death";
 
   private final ArrivalReader reader;
   private final Sources sources;
@@ -46,28 +42,39 @@ final class DeliveryReader {
     this.names = names;
   }
 
-  /** An instruction, and for a keyed one a digest that is the same on every redelivery. */
-  record Read(Instruction instruction, long digest) {}
-
-  Read read(Source source, Delivery delivery, boolean detoured) {
+  Reading read(IntakeQueue queue, Delivery delivery) {
+    if (!queue.isDetour() && delivery.exchange().equals(names.control())) {
+      return Marker.decode(delivery.body());
+    }
+    if (!queue.isDetour() && delivery.oversized()) {
+      return new Reading.Oversized();
+    }
+    Source source = queue.source();
     Envelope envelope;
-    String exchange = delivery.exchange();
+    Destination cameTo = new Destination(delivery.exchange(), delivery.routingKey());
     try {
       envelope = Envelope.decode(delivery.envelope());
-      if (delivery.redelivered() || detoured) {
+      if (delivery.redelivered() || queue.isDetour()) {
         COUNTERS.forEach(envelope.headers()::remove);
       }
-      if (detoured) {
-        exchange = undoDetour(envelope, names.queueOf(source.name()), exchange);
+      if (queue.isDetour()) {
+        List<Death> deaths = Death.all(envelope.headers());
+        cameTo = Death.undo(envelope, List.of(names.queueOf(source.name())), cameTo);
+        if (cameTo.exchange().equals(names.control())) {
+          // One that expired has not waited for the reader to commit what was ahead of it.
+          return deaths.size() == 1 && deaths.get(0).wasRejected()
+              ? Marker.decode(delivery.body())
+              : Marker.VOID;
+        }
       }
     } catch (Refusal
         | IllegalArgumentException
         | IndexOutOfBoundsException
         | BufferUnderflowException undecodable) {
-      return new Read(rejectUndecodable(source, delivery), 0);
+      return unkeyed(rejectUndecodable(source, delivery));
     }
     Arrival arrival =
-        new Arrival(source, WaysIn.AMQP, delivery.routingKey(), envelope, delivery.body());
+        new Arrival(source, WaysIn.AMQP, cameTo.routingKey(), envelope, delivery.body());
     if (delivery.oversized()) {
       Refusal refusal =
           new Refusal(
@@ -79,27 +86,33 @@ final class DeliveryReader {
                   + limits.body()
                   + " bytes (embargo.limits.body); the whole message is in queue "
                   + names.parked());
-      return new Read(reader.reject(arrival, refusal, true), 0);
+      return unkeyed(reader.reject(arrival, refusal, true));
     }
     boolean hadId = Content.hasMessageId(envelope);
     Instruction instruction = reader.read(arrival);
     if (instruction instanceof Instruction.Schedule schedule
-        && isOwnOutput(schedule, envelope, new Destination(exchange, delivery.routingKey()))) {
+        && isOwnOutput(schedule, envelope, cameTo)) {
       Refusal loop =
           Refusal.invalid(
               Reason.LOOP,
               "exchange",
-              exchange,
+              cameTo.exchange(),
               "is bound to the intake, so Embargo's own output came back in a loop; remove that binding");
-      return new Read(reader.reject(arrival, loop, false), 0);
+      return unkeyed(reader.reject(arrival, loop, false));
     }
     if (instruction.key() == null) {
-      return new Read(instruction, 0);
+      return unkeyed(instruction);
     }
+    BigInteger stated = envelope.number(Property.PRIORITY);
+    int priority = stated == null ? -1 : stated.intValue();
     if (!hadId) {
       envelope.remove(Property.MESSAGE_ID);
     }
-    return new Read(instruction, digest(envelope, delivery));
+    return new Reading.Instructed(instruction, digest(envelope, delivery), priority);
+  }
+
+  private static Reading unkeyed(Instruction instruction) {
+    return new Reading.Instructed(instruction, 0, -1);
   }
 
   /** The broker may reorder headers when it adds its counters, so they are summed, not joined. */
@@ -130,36 +143,6 @@ final class DeliveryReader {
     }
     return cameTo.exchange().equals(schedule.addressing().destination().exchange())
         || (schedule.window().delay() == 0 && sources.allows(schedule.source(), cameTo.exchange()));
-  }
-
-  /** Restores the TTL, removes the traces of dead-lettering, and returns the original exchange. */
-  private static String undoDetour(Envelope envelope, String queue, String exchange) {
-    Headers headers = envelope.headers();
-    FieldValue deaths = headers.get(DEATHS);
-    List<FieldValue> others = new ArrayList<>();
-    String original = exchange;
-    for (FieldValue death : deaths == null ? List.<FieldValue>of() : deaths.children()) {
-      Headers entry = death.table();
-      if (!queue.equals(entry.scalar("queue"))) {
-        others.add(death);
-        continue;
-      }
-      if (entry.scalar("original-expiration") instanceof String ttl) {
-        envelope.setText(Property.EXPIRATION, ttl);
-      }
-      original = Objects.toString(entry.scalar("exchange"), original);
-    }
-    if (others.isEmpty()) {
-      headers.remove(DEATHS);
-    } else {
-      headers.put(DEATHS, FieldValue.ofArray(others));
-    }
-    for (String prefix : List.of("x-first-death-", "x-last-death-")) {
-      if (queue.equals(headers.scalar(prefix + "queue"))) {
-        Stream.of("queue", "reason", "exchange").forEach(part -> headers.remove(prefix + part));
-      }
-    }
-    return original;
   }
 
   private Instruction rejectUndecodable(Source source, Delivery delivery) {

@@ -21,12 +21,12 @@ import jakarta.inject.Singleton;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +43,7 @@ public final class Outboxes {
   private final Database database;
   private final Admission admission;
   private final OutboxRows rows;
+  private final ReadProgress progress;
   private final Loops loops;
   private final List<Outbox> outboxes = new ArrayList<>();
 
@@ -50,12 +51,14 @@ public final class Outboxes {
       Database database,
       Admission admission,
       OutboxRows rows,
+      ReadProgress progress,
       Loops loops,
       Settings settings,
       Sources sources) {
-    this.database = database;
+    this.database = database.forIntake();
     this.admission = admission;
     this.rows = rows;
+    this.progress = progress;
     this.loops = loops;
     settings
         .outboxes()
@@ -84,33 +87,12 @@ public final class Outboxes {
         .orElse(null);
   }
 
-  /**
-   * A test for whether the rows that wait now have gone, by whichever replica, or cannot be
-   * reached.
-   */
-  BooleanSupplier watchBacklog() {
-    List<BacklogWatch> watches = outboxes.stream().map(Outbox::watch).toList();
-    return () -> watches.stream().allMatch(watch -> watch.over);
-  }
-
-  private static final class BacklogWatch {
-    @Nullable Long lastId;
-    volatile boolean over;
-
-    void see(Optional<OutboxTable.Span> span) {
-      if (span.isPresent() && lastId == null) {
-        lastId = span.get().last();
-      }
-      over |= span.isEmpty() || span.get().first() > Objects.requireNonNull(lastId);
-    }
-  }
-
   private final class Outbox {
     final String wayIn;
     final Settings.OutboxSettings settings;
     final Source source;
     final Outage outage;
-    volatile BacklogWatch watch = new BacklogWatch();
+    final OutboxBacklog backlog = new OutboxBacklog();
     @Nullable OutboxTable table;
 
     Outbox(String wayIn, Settings.OutboxSettings settings, Source source) {
@@ -120,30 +102,24 @@ public final class Outboxes {
       this.outage = new Outage("The " + wayIn);
     }
 
-    BacklogWatch watch() {
-      BacklogWatch fresh = new BacklogWatch();
-      fresh.over = outage.cause() != null;
-      watch = fresh;
-      return fresh;
-    }
-
     void step() {
-      BacklogWatch watching = watch;
       try {
         OutboxTable open = table == null ? new OutboxTable(settings) : table;
         table = open;
+        long now = progress.now().orElse(0);
         Optional<OutboxTable.Span> span = open.span();
-        watching.see(span);
+        progress.advance(wayIn, backlog.readUpTo(now, span.orElse(null)));
         Optional<RedeliveryLog> moved =
             span.isEmpty() ? Optional.empty() : open.alone(tx -> move(open, tx));
         outage.end();
         moved.ifPresentOrElse(
             receipts -> receipts.settle(receipts.lastNumber()),
-            () -> loops.pause(settings.pollInterval()));
+            () ->
+                loops.pause(
+                    Collections.min(List.of(settings.pollInterval(), ReadProgress.INTERVAL))));
       } catch (SQLException | SqlFailure failure) {
         disconnect();
         outage.begin(Outage.describe(failure));
-        watch.over = true;
         throw new Unavailable(wayIn, failure);
       }
     }

@@ -1,19 +1,12 @@
 package dev.embargo.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
-import dev.embargo.config.Names;
-import dev.embargo.config.Source;
 import dev.embargo.message.State;
-import dev.embargo.message.Texts;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.Database;
-import dev.embargo.store.RedeliveryTable;
-import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,23 +16,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one queue for as long as one subscription lasts: commit a batch, then acknowledge it. */
-final class QueueSession implements AutoCloseable {
-  /** What every session needs. */
-  @Singleton
-  static final class Tools {
-    final Database database;
-    final Admission admission;
-    final DeliveryReader reader;
-    final Names names;
-
-    Tools(Database database, Admission admission, DeliveryReader reader, Names names) {
-      this.database = database;
-      this.admission = admission;
-      this.reader = reader;
-      this.names = names;
-    }
-  }
-
+final class QueueSession implements QueueReader.Session {
   private static final int LARGEST_BATCH = Subscription.PREFETCH / 2;
 
   /**
@@ -56,44 +33,78 @@ final class QueueSession implements AutoCloseable {
   /** By then the broker has long stored an acknowledgement, if the connection has lasted. */
   private static final Duration SETTLE_AFTER = Duration.ofSeconds(2);
 
-  private final Tools tools;
+  private final IntakeQueue queue;
   private final Subscription subscription;
-  private final Source source;
-  private final String queue;
-  private final boolean detour;
+  private final DeliveryReader deliveries;
+  private final Database database;
+  private final Admission admission;
+  private final ReadProgress progress;
   private @Nullable RedeliveryLog receipts;
   private long settled;
   private long toSettle;
   private long settleAt = System.nanoTime();
 
-  QueueSession(Tools tools, Subscription subscription, Source source, String queue) {
-    this.tools = tools;
-    this.subscription = subscription;
-    this.source = source;
+  QueueSession(
+      IntakeQueue queue,
+      Subscription subscription,
+      DeliveryReader deliveries,
+      Database database,
+      Admission admission,
+      ReadProgress progress) {
     this.queue = queue;
-    this.detour = queue.equals(tools.names.detourOf(source.name()));
+    this.subscription = subscription;
+    this.deliveries = deliveries;
+    this.database = database;
+    this.admission = admission;
+    this.progress = progress;
   }
 
-  /** Takes in the next batch, and says whether there was one. */
-  boolean readBatch() throws InterruptedException {
+  @Override
+  public boolean readBatch() throws InterruptedException {
     List<Delivery> batch = subscription.next(LARGEST_BATCH, QUIET);
-    if (!batch.isEmpty()) {
-      // Only now is this the active consumer, and its predecessor's receipts complete.
-      boolean first = receipts == null;
-      RedeliveryLog ours = receipts == null ? new RedeliveryLog(tools.database, queue) : receipts;
-      receipts = ours;
-      List<Long> committedBefore = first ? ours.inherited() : List.of();
-      if (!committedBefore.isEmpty()) {
-        addAllRedeliveries(batch);
-      }
-      boolean urgent = commit(batch, ours, committedBefore);
-      subscription.settle(batch);
-      if (!urgent && batch.size() < TRICKLE) {
-        LockSupport.parkNanos(TRICKLE_PAUSE.toNanos());
+    boolean more = !batch.isEmpty() && takeIn(batch);
+    settleReceipts();
+    return more;
+  }
+
+  /** Says whether the batch held more than markers. */
+  private boolean takeIn(List<Delivery> batch) throws InterruptedException {
+    // Only now is this the active consumer, and its predecessor's receipts complete.
+    boolean first = receipts == null;
+    RedeliveryLog ours = receipts == null ? new RedeliveryLog(database, queue.name()) : receipts;
+    receipts = ours;
+    List<Long> committedBefore = first ? ours.inherited() : List.of();
+    if (!committedBefore.isEmpty()) {
+      addAllRedeliveries(batch);
+    }
+
+    List<Reading.Instructed> reads = new ArrayList<>();
+    List<Long> redelivered = new ArrayList<>();
+    Marker latest = Marker.VOID;
+    long latestTag = 0;
+    for (Delivery delivery : batch) {
+      Reading reading = deliveries.read(queue, delivery);
+      if (reading instanceof Marker marker && marker.sentAt() > latest.sentAt()) {
+        latest = marker;
+        latestTag = delivery.tag();
+      } else if (reading instanceof Reading.Instructed read) {
+        reads.add(read);
+        if (delivery.redelivered() && read.instruction().key() != null) {
+          redelivered.add(read.digest());
+        }
       }
     }
-    settleReceipts();
-    return !batch.isEmpty();
+    boolean urgent =
+        reads.isEmpty()
+            || commit(batch, ours, reads, RedeliveryLog.overlap(committedBefore, redelivered));
+    subscription.settle(batch, queue.isDetour() ? 0 : latestTag);
+    if (queue.isDetour()) {
+      progress.advance(queue.way(), latest.sentAt());
+    }
+    if (!urgent && batch.size() < TRICKLE) {
+      LockSupport.parkNanos(TRICKLE_PAUSE.toNanos());
+    }
+    return !reads.isEmpty();
   }
 
   private void addAllRedeliveries(List<Delivery> batch) throws InterruptedException {
@@ -105,26 +116,12 @@ final class QueueSession implements AutoCloseable {
   }
 
   /** Says whether the batch was one that could not have waited. */
-  private boolean commit(List<Delivery> batch, RedeliveryLog ours, List<Long> committedBefore) {
-    List<String> markers = new ArrayList<>();
-    List<DeliveryReader.Read> reads = new ArrayList<>();
-    List<Long> redelivered = new ArrayList<>();
-    for (Delivery delivery : batch) {
-      if (delivery.exchange().equals(tools.names.control())) {
-        markers.add(Texts.storable(new String(delivery.body(), UTF_8), Texts.LONGEST_NAME));
-      } else if (detour
-          || !delivery.oversized()) { // An oversized one is recorded when it passes the detour.
-        DeliveryReader.Read read = tools.reader.read(source, delivery, detour);
-        reads.add(read);
-        if (delivery.redelivered() && read.instruction().key() != null) {
-          redelivered.add(read.digest());
-        }
-      }
-    }
-    int toSkip = RedeliveryLog.overlap(committedBefore, redelivered);
+  private boolean commit(
+      List<Delivery> batch, RedeliveryLog ours, List<Reading.Instructed> reads, int committed) {
+    int toSkip = committed;
     List<Instruction> instructions = new ArrayList<>();
     LongStream.Builder digests = LongStream.builder();
-    for (DeliveryReader.Read read : reads) {
+    for (Reading.Instructed read : reads) {
       boolean keyed = read.instruction().key() != null;
       if (keyed && toSkip > 0) {
         toSkip--;
@@ -140,17 +137,16 @@ final class QueueSession implements AutoCloseable {
         digests.build().toArray(),
         tx -> {
           urgent.set(
-              tools.admission.admit(tx, instructions, Admission.Unfit.RECORD).stream()
+              admission.admit(tx, instructions, Admission.Unfit.RECORD).stream()
                   .anyMatch(QueueSession::isDueSoon));
-          markers.forEach(token -> RedeliveryTable.recordMarker(tx, token));
           subscription.checkStillOurs(batch);
         });
     return urgent.get()
         || batch.stream().mapToLong(delivery -> delivery.body().length).sum() > TRICKLE_BYTES;
   }
 
-  private static boolean isDueSoon(AdmissionResult receipt) {
-    return receipt instanceof AdmissionResult.Stored stored
+  private static boolean isDueSoon(AdmissionResult result) {
+    return result instanceof AdmissionResult.Stored stored
         && stored.state() == State.SCHEDULED
         && stored.message().window().start() - stored.message().origin().acceptedAt() < SOON_MILLIS;
   }

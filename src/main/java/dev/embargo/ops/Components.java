@@ -4,6 +4,7 @@ import dev.embargo.broker.Broker;
 import dev.embargo.broker.Topology;
 import dev.embargo.intake.AmqpIntake;
 import dev.embargo.intake.Outboxes;
+import dev.embargo.intake.ReadProgress;
 import dev.embargo.release.Timer;
 import dev.embargo.store.Database;
 import jakarta.inject.Singleton;
@@ -29,6 +30,7 @@ final class Components {
       Topology topology,
       AmqpIntake intake,
       Outboxes outboxes,
+      ReadProgress progress,
       Timer timer) {
     all =
         List.of(
@@ -37,6 +39,7 @@ final class Components {
             new Component("topology", topology::trouble),
             new Component("intake", intake::trouble),
             new Component("outboxes", outboxes::trouble),
+            new Component("keys", progress::trouble),
             new Component("timer", timer::trouble));
   }
 }

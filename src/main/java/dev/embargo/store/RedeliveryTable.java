@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The statements on {@code intake_receipt} and {@code intake_marker}. */
+/** The statements on {@code intake_receipt}. */
 public final class RedeliveryTable {
   /**
    * The number of an origin's last receipt, and the digests on all that are not settled, in order.
@@ -56,17 +56,5 @@ public final class RedeliveryTable {
         number,
         origin,
         number);
-  }
-
-  public static void recordMarker(Tx tx, String token) {
-    tx.update("insert into intake_marker (token) values (?) on conflict do nothing", token);
-  }
-
-  public static boolean hasMarkers(Tx tx, List<String> tokens) {
-    return tx.longs(
-                "select 1 from intake_marker where token = any(?::text[])",
-                (Object) tokens.toArray(String[]::new))
-            .length
-        == tokens.size();
   }
 }
