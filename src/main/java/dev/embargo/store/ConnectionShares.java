@@ -16,14 +16,14 @@ import java.util.concurrent.TimeUnit;
 final class ConnectionShares {
   /** A kind of work, with the twentieths of the pool that are its own. */
   enum Use {
-    RELEASE(5),
-    INTAKE(3),
+    RELEASE(7),
+    INTAKE(2),
     REQUESTS(3),
     /** Never borrows: a search can keep a core of the server busy for as long as it runs. */
     SEARCHES(2),
     CHORES(1),
     /** A transaction that is begun inside another. */
-    BESIDE(1);
+    BESIDE(2);
 
     private final int twentieths;
 
@@ -40,7 +40,7 @@ final class ConnectionShares {
     }
   }
 
-  static final int SMALLEST_POOL = Use.values().length;
+  private static final int SMALLEST_POOL = 8;
 
   private final Map<Use, Semaphore> own = new EnumMap<>(Use.class);
   private final Semaphore spare;

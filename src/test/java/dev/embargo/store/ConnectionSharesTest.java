@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class ConnectionSharesTest {
   @Property(tries = 200, seed = "1")
   void whoeverTakesAllThatTheyCanLeavesSomeForEachOtherKindAndThePoolIsNeverExceeded(
-      @ForAll @IntRange(min = 6, max = 100) int size, @ForAll Use greedy) throws Exception {
+      @ForAll @IntRange(min = 8, max = 100) int size, @ForAll Use greedy) throws Exception {
     ConnectionShares shares = new ConnectionShares(size, Duration.ZERO);
     int taken = takeAll(shares, greedy).size();
     for (Use other : Use.values()) {
@@ -39,9 +39,9 @@ class ConnectionSharesTest {
 
   @Test
   void aPoolThatIsTooSmallToShareStopsTheStart() {
-    assertThatThrownBy(() -> new ConnectionShares(5, Duration.ZERO))
+    assertThatThrownBy(() -> new ConnectionShares(7, Duration.ZERO))
         .hasMessageContaining("quarkus.datasource.jdbc.max-size")
-        .hasMessageContaining("at least 6");
+        .hasMessageContaining("at least 8");
   }
 
   private static List<Turn> takeAll(ConnectionShares shares, Use use) throws InterruptedException {

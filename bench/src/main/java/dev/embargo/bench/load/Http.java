@@ -18,6 +18,10 @@ import java.net.Socket;
 public final class Http implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  /** A reply of any status. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Reply(int status, byte[] body) {}
+
   private final Socket socket;
   private final InputStream in;
   private final OutputStream out;
@@ -39,18 +43,27 @@ public final class Http implements AutoCloseable {
 
   /** Returns the body of a 2xx reply, and fails on any other. */
   public String call(String method, String path, String body) throws IOException {
-    byte[] content = body.getBytes(UTF_8);
-    String head =
-        method + " " + path + " HTTP/1.1\r\n" + headers + "Content-Length: " + content.length;
-    out.write((head + "\r\n\r\n").getBytes(UTF_8));
-    out.write(content);
-    out.flush();
-    String status = line();
-    String reply = new String(readBody(), UTF_8);
-    if (!status.startsWith("HTTP/1.1 2")) {
-      throw new IOException(method + " " + path + " answered " + status + ": " + reply);
+    Reply reply = send(method, path, body.getBytes(UTF_8));
+    String text = new String(reply.body(), UTF_8);
+    if (reply.status() / 100 != 2) {
+      throw new IOException(method + " " + path + " answered " + reply.status() + ": " + text);
     }
-    return reply;
+    return text;
+  }
+
+  public Reply send(String method, String path, byte[] body) throws IOException {
+    begin(method, path, "Content-Length: " + body.length, body);
+    int status = Integer.parseInt(line().split(" ", -1)[1]);
+    return new Reply(status, readBody());
+  }
+
+  /** Sends a request as far as it is given, and reads nothing. */
+  public void begin(String method, String path, String lengthHeader, byte[] bytes)
+      throws IOException {
+    String head = method + " " + path + " HTTP/1.1\r\n" + headers + lengthHeader;
+    out.write((head + "\r\n\r\n").getBytes(UTF_8));
+    out.write(bytes);
+    out.flush();
   }
 
   private byte[] readBody() throws IOException {

@@ -73,6 +73,15 @@ public final class Messages {
     return properties(index, new HashMap<>(Map.of("x-delay", load.dueAt(index) - Time.millis())));
   }
 
+  /** The messages from one index up to another, as a REST batch. */
+  public String batchJson(int from, int to) {
+    StringBuilder json = new StringBuilder();
+    for (int index = from; index < to; index++) {
+      appendJson(json.append(index == from ? '[' : ','), index);
+    }
+    return json.append(']').toString();
+  }
+
   /** Appends the message as a REST request. */
   public StringBuilder appendJson(StringBuilder json, int index) {
     json.append("{\"routingKey\":\"").append(load.shape().routingKey(index));

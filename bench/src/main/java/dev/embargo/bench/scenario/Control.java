@@ -23,8 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** What an operator does to waiting messages: one at a time, and in bulk. */
 record Control(Embargo embargo, Trials trials) {
@@ -53,11 +51,7 @@ record Control(Embargo embargo, Trials trials) {
     Map<Figure, Double> times = new LinkedHashMap<>();
     try (Http http = embargo.connect()) {
       List<String> ids = new ArrayList<>();
-      String batch =
-          IntStream.range(0, count)
-              .mapToObj(i -> messages.appendJson(new StringBuilder(), i))
-              .collect(Collectors.joining(",", "[", "]"));
-      http.json("POST", MESSAGES + "/batch", batch)
+      http.json("POST", MESSAGES + "/batch", messages.batchJson(0, count))
           .required("items")
           .forEach(item -> ids.add(item.required("id").asText()));
       IntFunction<String> one = i -> MESSAGES + "/" + ids.get(i);

@@ -107,6 +107,26 @@ public record Plan(
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }
+    onEmbargo(
+        "http",
+        Map::of,
+        this::http,
+        Scenario.TRANSFERS,
+        Scenario.CONTENTION,
+        Scenario.LISTING,
+        Scenario.FLOOD);
+  }
+
+  /** Each leaves its messages waiting, so those that store the most come last. */
+  private void http(Embargo embargo, Trials trials) throws Exception {
+    Stalls stalls = new Stalls(embargo, trials);
+    Overloads overloads = new Overloads(embargo, trials, new Bystanders(embargo, trials));
+    trials.warmUp(embargo.batches(), Kind.EMBARGO.burst() / 2);
+    run(Scenario.TRANSFERS, stalls::transfers);
+    run(Scenario.CONTENTION, stalls::lockedMessage);
+    run(Scenario.CONTENTION, overloads::keyedBatches);
+    run(Scenario.LISTING, overloads::listing);
+    run(Scenario.FLOOD, overloads::flood);
   }
 
   private void destinations(Embargo embargo, Trials trials) throws Exception {

@@ -32,7 +32,11 @@ public enum Scenario {
   LIMITS,
   EXCHANGES,
   CLOSING,
-  DISTANCE;
+  DISTANCE,
+  TRANSFERS,
+  CONTENTION,
+  LISTING,
+  FLOOD;
 
   public static Set<Scenario> inSmokeRun() {
     Set<Scenario> some = EnumSet.range(STUCK, DISTANCE);

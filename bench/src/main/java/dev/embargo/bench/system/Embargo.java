@@ -99,7 +99,7 @@ public final class Embargo extends Contender {
               if (size == 1) {
                 http.call("POST", API + "/messages", messages.appendJson(json, from).toString());
               } else {
-                postBatch(http, json, messages, from, Math.min(from + size, load.count()));
+                postBatch(http, messages, from, Math.min(from + size, load.count()));
               }
             }
           }
@@ -115,12 +115,8 @@ public final class Embargo extends Contender {
     }
   }
 
-  private static void postBatch(Http http, StringBuilder json, Messages messages, int from, int to)
-      throws IOException {
-    for (int index = from; index < to; index++) {
-      messages.appendJson(json.append(index == from ? '[' : ','), index);
-    }
-    String reply = http.call("POST", API + "/messages/batch", json.append(']').toString());
+  private static void postBatch(Http http, Messages messages, int from, int to) throws IOException {
+    String reply = http.call("POST", API + "/messages/batch", messages.batchJson(from, to));
     int at = -1;
     for (int index = from; index < to; index++) {
       at = reply.indexOf("\"status\":201", at + 1);
