@@ -96,6 +96,12 @@
       <groupId>com.cronutils</groupId>
       <artifactId>cron-utils</artifactId>
     </dependency>
+    <!-- For its time zone rules alone, since a JDK's are as old as the JDK. -->
+    <dependency>
+      <groupId>org.threeten</groupId>
+      <artifactId>threetenbp</artifactId>
+      <version>1.7.5</version>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -167,6 +173,12 @@
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
         <extensions>true</extensions>
+        <configuration>
+          <!-- For quarkus:dev. The start-up checks run before Quarkus has chosen its profile. -->
+          <environmentVariables>
+            <QUARKUS_PROFILE>dev</QUARKUS_PROFILE>
+          </environmentVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

@@ -8,6 +8,16 @@ spec:
     - {name: amqp, port: 5672}
     - {name: management, port: 15672}
 ---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: rabbitmq
+data:
+  # 60% of the container's limit below. RabbitMQ would take a share of the node's memory, and be
+  # killed before its alarm holds back the producers.
+  memory.conf: |
+    vm_memory_high_watermark.absolute = 614MiB
+---
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -53,7 +63,10 @@ spec:
             # The Erlang cookie stays off the kept volume, where fsGroup could make it too open to use.
             - {name: home, mountPath: /var/lib/rabbitmq}
             - {name: data, mountPath: /var/lib/rabbitmq/mnesia}
+            - {name: settings, mountPath: /etc/rabbitmq/conf.d/20-memory.conf, subPath: memory.conf}
       volumes:
+        - name: settings
+          configMap: {name: rabbitmq}
         - name: home
           emptyDir: {}
   volumeClaimTemplates:

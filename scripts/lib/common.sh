@@ -10,6 +10,11 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
+# major_version PROGRAM: the first number that it prints of itself, or 0 if it is missing or broken.
+major_version() {
+  if [[ $("$1" --version 2>/dev/null) =~ ([0-9]+) ]]; then echo "${BASH_REMATCH[1]}"; else echo 0; fi
+}
+
 is_root() { [[ $(id -u) == 0 ]]; }
 
 # await SECONDS COMMAND...: repeats the command until it succeeds; fails when the time is up.
@@ -61,6 +66,22 @@ is_listening() {
   fi
 }
 
+# listens_on GROUP PORT [COMMAND...]: whether a process of that group, and not some other program
+# that took the port first, is the listener. The command is a prefix that becomes the group's user.
+listens_on() {
+  local sockets folders
+  if [[ ! -r /proc/net/tcp ]]; then
+    lsof -a -g "$1" "-iTCP:$2" -sTCP:LISTEN >/dev/null
+    return
+  fi
+  sockets=$(cat /proc/net/tcp{,6} 2>/dev/null |
+    awk -v port="$(printf :%04X "$2")" '$4 == "0A" && $2 ~ port "$" { print "socket:[" $10 "]" }') || true
+  [[ $sockets ]] || return 1
+  folders=$(pgrep -g "$1" | sed 's|.*|/proc/&/fd|') || return 1
+  # shellcheck disable=SC2086 # one folder per word
+  grep -qF "$sockets" <<<"$("${@:3}" ls -l $folders 2>/dev/null)"
+}
+
 # free_port [WANTED]: the wanted port if it is free, else one below the range that the kernel gives
 # to outgoing connections, so that a restarted server finds it free again.
 free_port() {
@@ -86,7 +107,9 @@ await_server() {
 }
 
 require_build_tools() {
-  has java && has mvn || die "install a JDK (17 or later) and Maven, then run this again"
+  has java && has mvn && (($(major_version "${JAVA_HOME:+$JAVA_HOME/bin/}javac") >= 17)) ||
+    die "install a JDK (17 or later, not only its runtime) and Maven, then run this again"
+  has ps && has pgrep || die "install ps and pgrep (the package procps), then run this again"
 }
 
 jar=target/quarkus-app/quarkus-run.jar

@@ -129,16 +129,16 @@ install_from_npm() {
 # Gets what the examples need: CLIENTS_PYTHON has pika, Celery and psycopg2, and node finds amqplib.
 use_clients() {
   local prefix
-  if has apt-get; then
+  if [[ ${SERVICES_SOURCE:-$(default_source)} == debian ]]; then
     prefix=$(cached debian-python-clients install_debian_python python3-pika python3-celery python3-psycopg2)
   else
-    prefix=$(cached python-clients install_from_conda python pika celery psycopg2)
+    prefix=$(cached python-celery-5.6 install_from_conda python=3.12 pika celery=5.6 psycopg2)
   fi
   export CLIENTS_PYTHON=$prefix/bin/python
-  if ! has node || ! has npm; then
+  if (($(major_version node) < 18)) || ! has npm; then
     conda_tool >/dev/null || die "install Node.js (18 or later) and npm, then run this again"
     prefix=$(cached nodejs install_from_conda nodejs)
-    PATH=$PATH:$prefix/bin
+    PATH=$prefix/bin:$PATH
   fi
   prefix=$(cached amqplib-2.4.4 install_from_npm amqplib@2.4.4)
   export NODE_PATH=$prefix/node_modules
@@ -159,10 +159,12 @@ LAUNCHER
 
 # Puts chromium and chromedriver on the PATH, for the console's tests.
 use_browser() {
-  local prefix
-  if has chromium && has chromedriver; then return; fi
-  has apt-get || die "install Chromium and its chromedriver on the PATH, then run this again"
-  prefix=$(cached debian-browser install_debian_browser chromium chromium-driver)
+  local prefix version
+  version=$(major_version chromium)
+  if ((version > 0 && version == $(major_version chromedriver))); then return; fi
+  has apt-get || die "install Chromium and the chromedriver of its version on the PATH, then run this again"
+  # Chromium finds its resources beside itself, so they are fetched even if the machine has them.
+  prefix=$(cached debian-chromium install_debian_browser chromium chromium-common chromium-driver)
   PATH=$prefix/bin:$PATH
 }
 

@@ -29,7 +29,7 @@ ignore_startup_parameters = extra_float_digits
 CONF
   spawn "$dir/pgbouncer.log" "${as_postgres[@]}" env "LD_LIBRARY_PATH=$libraries" "$program" "$home/pgbouncer.ini"
   echo $! >"$dir/pgbouncer.pid"
-  await_server PgBouncer $! "$dir/pgbouncer.log" is_listening "$port"
+  await_server PgBouncer $! "$dir/pgbouncer.log" listens_on $! "$port" "${as_postgres[@]}"
 }
 
 pgbouncer_end() {

@@ -12,7 +12,10 @@ postgres_pid() {
   data=$(cd "$dir/$1/data" 2>/dev/null && pwd -P) && live_pid "$data/postmaster.pid" "$data"
 }
 
-postgres_is_ready() { "$postgres_bin/pg_isready" -q -h 127.0.0.1 -p "$(<"$dir/$1.port")" -U embargo; }
+# postgres_is_ready PID PORT
+postgres_is_ready() {
+  listens_on "$1" "$2" "${as_postgres[@]}" && "$postgres_bin/pg_isready" -q -h 127.0.0.1 -p "$2" -U embargo
+}
 
 postgres_start() {
   postgres_pid "$1" >/dev/null && return 0
@@ -31,7 +34,7 @@ CONF
   # No server runs, but the id in a stale lock file may belong to some other process by now.
   rm -f "$home/data/postmaster.pid"
   spawn "$dir/$1.log" "${as_postgres[@]}" "$postgres_bin/postgres" -D "$home/data"
-  await_server PostgreSQL $! "$dir/$1.log" postgres_is_ready "$1"
+  await_server PostgreSQL $! "$dir/$1.log" postgres_is_ready $! "$port"
 }
 
 # postgres_follow SERVER PRIMARY: replaces the server's data with a copy, and starts it as a standby.

@@ -37,7 +37,7 @@ log.console.use_colors = off
 $(tr ';' '\n' <<<"${SERVICES_RABBITMQ_CONF:-}")
 CONF
   with_node "$node" spawn "$dir/$node.log" rabbitmq-server
-  await_server RabbitMQ $! "$dir/$node.log" is_listening "$port"
+  await_server RabbitMQ $! "$dir/$node.log" listens_on $! "$port"
 }
 
 # rabbitmq_end SIGNAL NODE
@@ -55,7 +55,7 @@ epmd_start() {
   port=$(claim_port epmd)
   spawn "$dir/epmd.log" epmd -address 127.0.0.1 -port "$port"
   echo $! >"$dir/epmd.pid"
-  await_server epmd $! "$dir/epmd.log" is_listening "$port"
+  await_server epmd $! "$dir/epmd.log" listens_on $! "$port"
 }
 
 epmd_stop() {

@@ -27,7 +27,10 @@ class ClientsIT {
   @RegisterExtension
   static final Sandbox sandbox =
       Sandbox.withService(
-          replica -> replica.env("QUARKUS_CONFIG_LOCATIONS", "examples/celery/embargo.properties"));
+          replica ->
+              replica
+                  .env("QUARKUS_CONFIG_LOCATIONS", "examples/celery/embargo.properties")
+                  .env("EMBARGO_ALLOWED_EXCHANGES", "shop"));
 
   @BeforeAll
   static void declareTheExchangeForCelery() {
@@ -100,43 +103,61 @@ class ClientsIT {
   }
 
   @Test
-  void aCeleryTaskReachesItsWorkerAtItsEtaUnlessItHasExpired() {
+  void celeryTasksAndTheirRetriesWaitInEmbargoAndReachTheirOwnQueue() {
     try (Program worker =
-        celery("-m", "celery", "-A", "tasks", "worker", "--pool=solo", "--without-mingle")
+        celery("-m", "celery", "-A", "celery_app", "worker", "--pool=solo", "--without-mingle")
             .start()) {
       sandbox.broker().awaitConsumer("celery");
-      Inbox released = sandbox.broker().inbox("celery", "celery");
+      sandbox.broker().awaitConsumer("payments");
       Instant eta = inSeconds(3);
       Instant expires = eta.plusSeconds(600);
       String send =
           """
           from datetime import datetime, timedelta, timezone
-          from tasks import remind
+          from celery_app import charge, remind
           at = lambda millis: datetime.fromtimestamp(0, timezone.utc) + timedelta(milliseconds=millis)
-          remind.apply_async(["stale"], task_id="stale", expires=at(%d))
+          remind.apply_async(["stale"], task_id="stale", eta=at(%d), expires=at(%d))
           remind.apply_async(["plain"], task_id="plain")
           remind.apply_async(["held"], task_id="held", eta=at(%d), expires=at(%d))
+          charge.apply_async(["later"], task_id="later", queue="payments", countdown=0.2)
+          charge.apply_async(["now"], task_id="now", queue="payments")
           """
-              .formatted(inSeconds(-1).toEpochMilli(), eta.toEpochMilli(), expires.toEpochMilli());
+              .formatted(
+                  inSeconds(-2).toEpochMilli(),
+                  inSeconds(-1).toEpochMilli(),
+                  eta.toEpochMilli(),
+                  expires.toEpochMilli());
 
       celery("-c", send).run();
 
       Wait.untilAsserted(
-          () -> assertThat(worker.output()).contains("reminded plain", "reminded held"));
-      List<Arrival> arrivals = released.await(2);
-      assertThat(arrivals)
-          .extracting(task -> task.header("id"))
-          .containsExactlyInAnyOrder("plain", "held");
-      Arrival held = arrivals.get("held".equals(arrivals.get(0).header("id")) ? 0 : 1);
-      assertThat(held.at()).isAfterOrEqualTo(eta);
-      assertThat(held.header("x-embargo-expires-at")).isEqualTo(expires.toEpochMilli());
-      Map<String, String> stale = Map.of("correlationId", "stale", "state", "expired");
-      Wait.untilAsserted(() -> assertThat(sandbox.api().list(stale)).hasSize(1));
+          () ->
+              assertThat(worker.output())
+                  .contains(
+                      "reminded plain",
+                      "reminded held",
+                      "charged later, try 2, by payments",
+                      "charged now, try 2, by pay"));
+      assertThat(worker.output()).doesNotContain("reminded stale");
+      assertThat(sandbox.api().list(Map.of("correlationId", "plain"))).isEmpty();
+      JsonNode held = awaitTask("held", "delivered", 1).get(0);
+      assertThat(time(held, "visibleFrom")).isEqualTo(eta);
+      assertThat(time(held, "visibleTo")).isEqualTo(expires);
+      awaitTask("stale", "expired", 1);
+      awaitTask("later", "delivered", 3);
+      awaitTask("now", "delivered", 2);
     }
   }
 
+  private static List<JsonNode> awaitTask(String id, String state, int messages) {
+    Map<String, String> filter = Map.of("correlationId", id, "state", state);
+    Wait.untilAsserted(() -> assertThat(sandbox.api().list(filter)).as(id).hasSize(messages));
+    return sandbox.api().list(filter);
+  }
+
   private static Program celery(String... arguments) {
-    return Program.python(sandbox.broker(), arguments).in("examples/celery");
+    return Program.python(sandbox.broker(), arguments)
+        .env("PYTHONPATH", "examples/celery:src/test/resources/clients");
   }
 
   @Test

@@ -2,14 +2,19 @@ package dev.embargo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.embargo.harness.Http;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,6 +42,34 @@ class StartupIT {
 
       assertThat(replica.awaitExit()).isEqualTo(143);
     }
+  }
+
+  @Test
+  void itRunsOnSettingsFromFilesAlone(@TempDir Path folder) throws IOException {
+    // Nothing answers as an issuer there, and Embargo starts all the same.
+    String nobody = sandbox.newReplica().url();
+    Files.writeString(
+        folder.resolve("embargo.properties"),
+        """
+        \uFEFFquarkus.datasource.jdbc.url=%s
+        quarkus.oidc.auth-server-url=%s
+        embargo.tokens.news-desk.role=viewer
+        """
+            .formatted(sandbox.database().url(), nobody));
+    Files.writeString(folder.resolve("EMBARGO_TOKENS_NEWS_DESK_SECRET"), "canary-0123456789\n");
+    Replica replica = sandbox.newReplica().env("QUARKUS_CONFIG_LOCATIONS", folder.toString());
+    for (String secret : List.of("QUARKUS_DATASOURCE_PASSWORD", "RABBITMQ_PASSWORD")) {
+      Files.writeString(folder.resolve(secret), System.getenv(secret) + "\n");
+      replica.without(secret);
+    }
+
+    Http http =
+        new Http(
+            replica.without("EMBARGO_AUTH").without("QUARKUS_DATASOURCE_JDBC_URL").start().url());
+
+    assertThat(http.get("/login").expect(200).get("mode").asText()).isEqualTo("oidc");
+    assertThat(http.with("canary-0123456789").get("/me").expect(200).get("name").asText())
+        .isEqualTo("news-desk");
   }
 
   private static Replica withDatabaseAt(ServerSocket server) {

@@ -1,5 +1,7 @@
 package dev.embargo.start;
 
+import io.quarkus.dev.appstate.ApplicationStateNotification;
+import io.quarkus.runtime.ApplicationLifecycleManager;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.quarkus.runtime.configuration.ConfigUtils;
@@ -12,14 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Starts Quarkus, and ends a start that fails on a setting with one sentence. */
 @QuarkusMain
 public final class Main {
-  private Main() {}
+  Main() {}
 
   public static void main(String... arguments) {
     try {
-      SettingNames.check(System.getenv()).forEach(System.getProperties()::putIfAbsent);
-      Preflight.check(ConfigUtils.emptyConfigBuilder()).forEach(System::setProperty);
+      AddedSettings.set(
+          Preflight.check(() -> ConfigUtils.emptyConfigBuilder().addDiscoveredSources()));
     } catch (RuntimeException failure) {
+      // Dev mode waits for this, and then for a change to the settings.
+      ApplicationStateNotification.notifyStartupFailed(failure);
       exit(1, failure);
+      return;
     }
     // Until Quarkus has read its settings and set the level. If it fails, it prints all before
     // that.
@@ -36,7 +41,8 @@ public final class Main {
           "Embargo cannot start. "
               + StartFailures.sentence(failure).orElseGet(() -> trace(failure)));
     }
-    System.exit(code);
+    // This ends the process, except in dev mode, where a reload passes through here.
+    ApplicationLifecycleManager.getDefaultExitCodeHandler().accept(code, failure);
   }
 
   private static String trace(Throwable failure) {

@@ -9,31 +9,34 @@ import dev.embargo.config.Sources;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.store.DatabaseLogin;
 import dev.embargo.store.OutboxTable;
+import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the settings before Quarkus starts, since that may wait minutes for the database. */
 final class Preflight {
-  private static final String FILES = "quarkus.config.locations";
   private static final int AHEAD_OF_THE_USUAL = 1_000;
 
   private Preflight() {}
 
-  /** Returns the settings of Quarkus that follow from the others. */
-  static Map<String, String> check(SmallRyeConfigBuilder builder) {
+  /** Returns the settings to add: those that Quarkus would overlook, and those that follow. */
+  static List<ConfigSource> check(Supplier<SmallRyeConfigBuilder> sources) {
+    List<ConfigSource> added = new ArrayList<>(OverlookedSettings.in(sources.get().build()));
     SmallRyeConfig config =
-        builder
+        sources
+            .get()
+            .withSources(added)
             .withConverter(Boolean.class, AHEAD_OF_THE_USUAL, Preflight::strictly)
             .withMapping(Settings.class)
             .build();
-    config.getOptionalValues(FILES, String.class).orElse(List.of()).forEach(Preflight::checkFile);
     Settings settings = config.getConfigMapping(Settings.class);
     Login login = Login.of(settings, config);
     // Each of these refuses what it cannot work with.
@@ -53,14 +56,8 @@ final class Preflight {
     if (login == Login.NONE && config.getOptionalValue(Login.HOST, String.class).isEmpty()) {
       implied.put(Login.HOST, "127.0.0.1");
     }
-    return implied;
-  }
-
-  /** Quarkus passes over a path that leads nowhere, and so over every setting that was meant. */
-  private static void checkFile(String location) {
-    if (!location.contains(":") && !Files.exists(Path.of(location))) {
-      throw new WrongSetting(FILES, "names a file that does not exist: " + location);
-    }
+    added.add(new PropertiesConfigSource(implied, "implied", AddedSettings.ORDINAL));
+    return added;
   }
 
   /** The usual converter takes every word that it does not know for false. */

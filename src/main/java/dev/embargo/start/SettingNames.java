@@ -5,11 +5,9 @@ import dev.embargo.config.WrongSetting;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,38 +28,29 @@ final class SettingNames {
 
   private SettingNames() {}
 
-  /**
-   * Returns the settings that Quarkus would pass over although they are right: those of a token,
-   * source or outbox whose name has several words. NEWS_DESK becomes news-desk.
-   */
-  static Map<String, String> check(Map<String, String> environment) {
-    Map<String, String> overlooked = new HashMap<>();
-    new TreeMap<>(environment)
-        .forEach(
-            (variable, value) -> {
-              if (variable.startsWith("EMBARGO_") && !SERVICE_LINK.matcher(variable).matches()) {
-                read(variable, value, overlooked);
-              }
-            });
-    return overlooked;
+  static boolean isVariable(String name) {
+    return name.matches("(EMBARGO|QUARKUS|RABBITMQ)_\\w+");
   }
 
-  private static void read(String variable, String value, Map<String, String> overlooked) {
+  /**
+   * The setting of a variable that Quarkus would pass over although it is right: that of a token,
+   * source or outbox whose name has several words. NEWS_DESK becomes news-desk.
+   */
+  static Optional<String> overlooked(String variable) {
+    if (!variable.startsWith("EMBARGO_") || SERVICE_LINK.matcher(variable).matches()) {
+      return Optional.empty();
+    }
     for (String known : KNOWN) {
       // An item of a list can be set by its index.
       Matcher match =
           Pattern.compile(spelt(known, "(.+)") + "(?:_(?<index>\\d+)_)?").matcher(variable);
       if (match.matches()) {
-        // As a template leaves it when its own variable is missing.
-        if (known.equals("embargo.tokens.*.tenant") && value.isBlank()) {
-          throw new WrongSetting(variable + " is empty; remove it if the token is for all tenants");
+        if (!known.contains("*") || !match.group(1).matches("[^_].*_.*")) {
+          return Optional.empty();
         }
-        if (known.contains("*") && match.group(1).matches("[^_].*_.*")) {
-          String name = match.group(1).toLowerCase(Locale.ROOT).replace('_', '-');
-          String index = match.group("index") == null ? "" : "[" + match.group("index") + "]";
-          overlooked.put(known.replace("*", name) + index, value);
-        }
-        return;
+        String name = match.group(1).toLowerCase(Locale.ROOT).replace('_', '-');
+        String index = match.group("index") == null ? "" : "[" + match.group("index") + "]";
+        return Optional.of(known.replace("*", name) + index);
       }
     }
     throw unknown(variable);

@@ -3,9 +3,6 @@ package dev.embargo.start;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.quarkus.runtime.configuration.ConfigUtils;
-import io.smallrye.config.EnvConfigSource;
-import io.smallrye.config.PropertiesConfigSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +38,7 @@ class WrongStartTest {
           EMBARGO_RETENTION=-1s | must not be negative
           EMBARGO_SOURCES_SHOP_ZONE=UTC | EMBARGO_SOURCES_SHOP_EXCHANGE
           QUARKUS_CONFIG_LOCATIONS=no.properties | does not exist: no.properties
+          QUARKUS_CONFIG_LOCATIONS=pom.xml | neither ends in .properties
           QUARKUS_OIDC_AUTH_SERVER_URL=localhost | must be the issuer's URL
           QUARKUS_DATASOURCE_JDBC_URL= | (QUARKUS_DATASOURCE_JDBC_URL) must look like
           RABBITMQ_PORT=tcp://localhost:5672 | enableServiceLinks
@@ -74,32 +72,6 @@ class WrongStartTest {
   }
 
   @Test
-  void aNameMayHaveSeveralWords() {
-    Map<String, String> environment =
-        Map.of(
-            "EMBARGO_SOURCES_STORY_FEED_EXCHANGE", "a",
-            "EMBARGO_SOURCES_STORY_FEED_ROUTING_KEYS_0_", "b",
-            "EMBARGO_SOURCES_SHOP_TARGET_EXCHANGE", "c");
-
-    assertThat(SettingNames.check(environment))
-        .isEqualTo(
-            Map.of(
-                "embargo.sources.story-feed.exchange", "a",
-                "embargo.sources.story-feed.routing-keys[0]", "b"));
-  }
-
-  @Test
-  void aMisspellingInAFileIsRefusedToo() {
-    var file = new PropertiesConfigSource(Map.of("embargo.prefx", "a"), "file");
-
-    Throwable failure =
-        catchThrowable(() -> Preflight.check(ConfigUtils.emptyConfigBuilder().withSources(file)));
-
-    assertThat(StartFailures.sentence(failure))
-        .hasValue("embargo.prefx is not a setting; the nearest is EMBARGO_PREFIX.");
-  }
-
-  @Test
   void aBugKeepsItsTrace() {
     assertThat(StartFailures.sentence(new IllegalArgumentException("a bug"))).isEmpty();
   }
@@ -112,8 +84,6 @@ class WrongStartTest {
     for (String variable : variables.split(";", -1)) {
       environment.put(variable.split("=", 2)[0], variable.split("=", 2)[1]);
     }
-    SettingNames.check(environment);
-    Preflight.check(
-        ConfigUtils.emptyConfigBuilder().withSources(new EnvConfigSource(environment, 1_000)));
+    SettingSourcesTest.settings(environment);
   }
 }
