@@ -23,6 +23,7 @@ class ArchitectureTest {
               "store",
               "broker",
               "parsing",
+              "gateway",
               "closing",
               "admission",
               "intake",

@@ -70,6 +70,9 @@ public final class Topology {
   private void source(Source source) {
     String queue = names.queueOf(source.name());
     String detour = names.detourOf(source.name());
+    if (source.isGateway()) {
+      exchange(source.exchange(), BuiltinExchangeType.FANOUT);
+    }
     exchange(detour, BuiltinExchangeType.FANOUT);
     intakeQueue(detour, names.parked());
     bind(detour, detour, "");

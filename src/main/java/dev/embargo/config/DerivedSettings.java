@@ -2,6 +2,7 @@ package dev.embargo.config;
 
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import org.eclipse.microprofile.config.Config;
 
 /** Makes the plain values that are derived from the settings injectable. */
 @Singleton
@@ -10,6 +11,12 @@ final class DerivedSettings {
   @Singleton
   Names names(Settings settings) {
     return new Names(settings.prefix());
+  }
+
+  @Produces
+  @Singleton
+  VirtualHosts virtualHosts(Settings settings, Config config) {
+    return VirtualHosts.of(settings, config);
   }
 
   @Produces

@@ -23,12 +23,21 @@ public record Names(String prefix) {
     return prefix + ".control";
   }
 
+  /** The exchange and the queue for what a gateway has redirected. */
+  public String gateway() {
+    return prefix + ".gateway";
+  }
+
   public String demo() {
     return prefix + ".demo";
   }
 
   public String queueOf(String source) {
-    return source.equals(Source.BUILT_IN) ? intake() : prefix + ".source." + source;
+    return switch (source) {
+      case Source.BUILT_IN -> intake();
+      case Source.GATEWAY -> gateway();
+      default -> prefix + ".source." + source;
+    };
   }
 
   /** The exchange and queue that take a message which a source's queue has dead-lettered. */
@@ -43,6 +52,8 @@ public record Names(String prefix) {
         || name.equals(control())
         || name.equals(events())
         || name.equals(detourOf(Source.BUILT_IN))
+        || name.equals(gateway())
+        || name.equals(detourOf(Source.GATEWAY))
         || name.startsWith(prefix + ".source.");
   }
 }

@@ -43,6 +43,10 @@ public interface Settings {
   @WithDefault("failed,rejected")
   Optional<Set<State>> logMessages();
 
+  Optional<List<String>> virtualHosts();
+
+  Gateway gateway();
+
   Retry retry();
 
   Limits limits();
@@ -68,6 +72,27 @@ public interface Settings {
 
     @WithDefault("false")
     boolean requireTenant();
+  }
+
+  /** The AMQP listener that applications dial instead of the broker. */
+  interface Gateway {
+    /** Text, because Kubernetes sets this variable to a URL for a Service named embargo-gateway. */
+    Optional<String> port();
+
+    @WithDefault("0.0.0.0")
+    String host();
+
+    Optional<List<String>> secret();
+
+    @WithDefault("false")
+    boolean alone();
+
+    Optional<String> certificate();
+
+    Optional<String> key();
+
+    @WithDefault("guest")
+    Optional<Set<String>> loopbackUsers();
   }
 
   /** The back-off for a message that the broker returns or refuses. */

@@ -34,6 +34,30 @@ public record Source(
     long releaseMargin) {
   public static final String BUILT_IN = "intake";
 
+  /** With a dot, so that it is not the name of a user's own source. */
+  public static final String GATEWAY = "embargo.gateway";
+
+  /** What gateways have redirected. Each message has a target of its own, and no body is read. */
+  static Source ofGateway(Names names, String targetExchange) {
+    return new Source(
+        GATEWAY,
+        names.gateway(),
+        List.of("#"),
+        targetExchange,
+        null,
+        List.of(),
+        List.of(),
+        null,
+        null,
+        0,
+        false,
+        0);
+  }
+
+  public boolean isGateway() {
+    return name.equals(GATEWAY);
+  }
+
   static Source of(String name, Settings.SourceSettings settings, Names names) {
     String setting = "embargo.sources." + name + ".";
     if (settings.exchange().isEmpty() && !name.equals(BUILT_IN)) {

@@ -160,6 +160,14 @@ public final class Envelope {
     values.remove(property);
   }
 
+  /** Gives a property to another envelope, if this one has it. */
+  public void move(Property property, Envelope other) {
+    byte[] value = values.remove(property);
+    if (value != null) {
+      other.values.put(property, value);
+    }
+  }
+
   /** The message's own time to live in milliseconds, if it has one. */
   public OptionalLong ttl() {
     String expiration = text(Property.EXPIRATION);

@@ -38,7 +38,8 @@ public final class Headers {
 
   private final List<Header> entries = new ArrayList<>();
 
-  static Headers readFrom(ByteBuffer in) {
+  /** Reads a table with its length in front. */
+  public static Headers readFrom(ByteBuffer in) {
     Headers headers = new Headers();
     int length = in.getInt();
     for (int end = in.position() + length; in.position() < end; ) {

@@ -16,6 +16,8 @@ public enum Reason {
       "Add the exchange to embargo.allowed-exchanges and retry, or edit the messages to name an allowed one."),
   LOOP("Remove the binding or the target that leads back to the intake, then discard these."),
   START_UNKNOWN("Give each message a start by an edit and retry it, or send it again with one."),
+  UNSIGNED(
+      "If a gateway sent these, add its secret to the service's embargo.gateway.secret and retry. Otherwise discard them."),
 
   UNROUTABLE(
       "Bind a queue for this routing key or, if no consumer needs these, set the destination to need no queue (acceptUnroutable)."),

@@ -28,7 +28,7 @@ public final class Misspellings {
     return header.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 
-  static boolean nearlySpellsAStart(String header) {
+  public static boolean nearlySpellsAStart(String header) {
     String letters = NOT_A_LETTER.matcher(header.toLowerCase(Locale.ROOT)).replaceAll("");
     return DirectiveName.forHeader(header) == null
         && !WORDS_OF_THEIR_OWN.contains(letters)
