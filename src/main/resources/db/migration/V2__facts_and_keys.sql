@@ -108,20 +108,6 @@ where state in ('failed', 'expired') and id in (
 update message_event set detail = 'Its closing event was made due before the end of the window.'
 where kind = 'taken down';
 
--- What a key still needs of its latest message after that has been purged: the window while its start
--- lies ahead, and the id while an older message under the key could be retried.
-create table forgotten_message (
-  key       text collate "C",
-  tenant    text collate "C",
-  id        bigint not null,
-  starts_at bigint not null,
-  ends_at   bigint,
-  on_close  text,
-  check_at  bigint not null,  -- when to look whether it is still needed
-  primary key (key, tenant)
-);
-create index forgotten_message_by_check on forgotten_message (check_at);
-
 -- A message with its state. "offset 0" keeps each join a lookup by id, whatever the statistics say.
 create or replace view message_record as
 select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.repeats, m.valid,
@@ -132,7 +118,11 @@ select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.rep
        o.field, o.value, coalesce(t.code, o.code) as code, coalesce(o.may_have_left, false) as may_have_left,
        m.closes,
        case when m.on_close is not null
-            then (select closing_event_id from closing_event where message_id = m.id) end as closing_event
+            then (select closing_event_id from closing_event where message_id = m.id) end as closing_event,
+       case when m.on_close is not null then (
+         select coalesce((select state from outcome where id = closing_event_id),
+                         (select 'scheduled' from timer where id = closing_event_id))
+         from closing_event where message_id = m.id) end as closing_event_state
 from scheduled_message m
 left join lateral (select * from timer where id = m.id offset 0) t on true
 left join lateral (select * from outcome where id = m.id offset 0) o on true;

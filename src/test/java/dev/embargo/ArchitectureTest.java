@@ -6,6 +6,9 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.embargo.store.HistoryTable;
+import dev.embargo.store.OutcomeTable;
+import dev.embargo.store.TimerTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +27,7 @@ class ArchitectureTest {
               "broker",
               "parsing",
               "gateway",
-              "closing",
+              "lifecycle",
               "admission",
               "intake",
               "release",
@@ -52,6 +55,17 @@ class ArchitectureTest {
           .resideInAnyPackage(above)
           .check(SOURCE);
     }
+  }
+
+  @Test
+  void onlyTheLifecycleAndTheReleaseChangeAStoredMessage() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..admission", "..intake", "..control", "..recurring", "..api")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(TimerTable.class, OutcomeTable.class, HistoryTable.class)
+        .check(SOURCE);
   }
 
   @Test

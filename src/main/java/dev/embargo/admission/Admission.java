@@ -1,14 +1,17 @@
 package dev.embargo.admission;
 
-import dev.embargo.closing.ClosingEvents;
+import dev.embargo.config.Sources;
+import dev.embargo.lifecycle.Cancelling;
+import dev.embargo.lifecycle.Reopening;
+import dev.embargo.lifecycle.Storing;
 import dev.embargo.message.Refusal;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
+import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.Ids;
 import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.OutcomeTable;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -28,11 +31,15 @@ public final class Admission {
   public static final int LARGEST_BATCH = Ids.BLOCK;
 
   private final Database database;
-  private final ClosingEvents closingEvents;
+  private final Sources sources;
+  private final Storing storing;
+  private final Cancelling cancelling;
 
-  Admission(Database database, ClosingEvents closingEvents) {
+  Admission(Database database, Sources sources, Storing storing, Cancelling cancelling) {
     this.database = database;
-    this.closingEvents = closingEvents;
+    this.sources = sources;
+    this.storing = storing;
+    this.cancelling = cancelling;
   }
 
   /** Commits instructions in their order, and returns a receipt for each. */
@@ -49,10 +56,11 @@ public final class Admission {
       return List.of();
     }
     long began = System.nanoTime();
-    ExistingMessages existing = ExistingMessages.read(tx, instructions);
-    Batch batch = new Batch(existing, MessageTable.reserve(tx), unfit);
+    ExistingMessages existing = ExistingMessages.read(tx, instructions, 0);
+    MessageTable.Reservation reservation = MessageTable.reserve(tx);
+    Batch batch = new Batch(existing, sources, reservation, unfit);
     List<AdmissionResult> results = instructions.stream().map(batch::apply).toList();
-    batch.write(tx, database.lanes(), closingEvents);
+    write(tx, batch.changes, reservation.now());
     tx.announce(new Admitted(instructions, results, began));
     return results;
   }
@@ -62,18 +70,13 @@ public final class Admission {
    * refused.
    */
   public void readmit(Tx tx, MessageRow rejected, Instruction.Schedule instruction) {
-    ExistingMessages existing = ExistingMessages.read(tx, List.of(instruction));
-
+    Reopening.refuseIfSucceeded(tx, rejected.id(), instruction.key());
+    ExistingMessages existing = ExistingMessages.read(tx, List.of(instruction), rejected.id());
+    long now = ClockReading.now(tx);
     Batch batch =
         new Batch(
-            existing,
-            new MessageTable.Reservation(ClockReading.now(tx), rejected.id()),
-            Unfit.REFUSE);
-    MessageRow.Origin origin = rejected.origin();
-    AdmissionResult result =
-        batch.schedule(
-            instruction,
-            new MessageRow.Origin(origin.acceptedAt(), origin.wayIn(), origin.revision() + 1));
+            existing, sources, new MessageTable.Reservation(now, rejected.id()), Unfit.REFUSE);
+    AdmissionResult result = batch.schedule(instruction, rejected.origin().revised());
     if (result instanceof AdmissionResult.Refused refused) {
       throw refused.refusal();
     }
@@ -82,8 +85,17 @@ public final class Admission {
           Refusal.Kind.CONFLICT,
           "Message " + earlier.id() + " is the same message or holds its key; discard this one");
     }
-    OutcomeTable.reopen(tx, new long[] {rejected.id()});
-    MessageTable.remove(tx, new long[] {rejected.id()});
-    batch.write(tx, database.lanes(), closingEvents);
+    Reopening.makeRoomFor(tx, rejected.id());
+    write(tx, batch.changes, now);
+  }
+
+  private void write(Tx tx, Changes changes, long now) {
+    EarlierMessages.retire(tx, changes.retired);
+    storing.store(tx, changes.added(), now);
+    cancelling.replace(tx, Ids.of(changes.replaced));
+    changes.cancelledBySender.forEach((sender, ids) -> cancelling.cancel(tx, Ids.of(ids), sender));
+    EarlierMessages.countRepeats(tx, changes.repeated);
+    EarlierMessages.saveVersions(tx, changes.newVersions);
+    Storing.noteIgnored(tx, changes.ignored);
   }
 }

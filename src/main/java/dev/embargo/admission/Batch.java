@@ -1,8 +1,10 @@
 package dev.embargo.admission;
 
-import dev.embargo.closing.ClosingEvents;
+import dev.embargo.config.Sources;
+import dev.embargo.lifecycle.DueTime;
+import dev.embargo.lifecycle.NewMessage;
+import dev.embargo.lifecycle.Storing;
 import dev.embargo.message.Addressing;
-import dev.embargo.message.Content;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Reason;
@@ -12,11 +14,9 @@ import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.Instruction;
-import dev.embargo.store.ClosingEventTable;
-import dev.embargo.store.HistoryTable;
+import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.Tx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,157 +24,143 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the rules on windows, duplicates and keys to instructions in order, and collects the
- * result.
+ * result. It needs no clock and no database.
  */
 final class Batch {
-  private static final Ending OVERTAKEN =
+  private static final Ending OUTDATED =
       Ending.of(
           State.CANCELLED,
           Reason.OUTDATED,
           "Its key had already seen a cancel with this version or a higher one.");
 
+  final Changes changes = new Changes();
+
   private final ExistingMessages existing;
+  private final Sources sources;
   private final long now;
   private final Admission.Unfit unfit;
   private long nextId;
 
-  private final Changes changes = new Changes();
-
-  Batch(ExistingMessages existing, MessageTable.Reservation reservation, Admission.Unfit unfit) {
+  Batch(
+      ExistingMessages existing,
+      Sources sources,
+      MessageTable.Reservation reservation,
+      Admission.Unfit unfit) {
     this.existing = existing;
+    this.sources = sources;
     this.now = reservation.now();
     this.nextId = reservation.firstId();
     this.unfit = unfit;
   }
 
   AdmissionResult apply(Instruction instruction) {
-    MessageRow.Origin origin = new MessageRow.Origin(now, instruction.wayIn(), 0);
-    if (instruction instanceof Instruction.Schedule schedule) {
-      return schedule(schedule, origin);
+    if (instruction instanceof Instruction.Schedule message) {
+      return schedule(
+          message, new MessageRow.Origin(now, message.wayIn(), 0, message.sender(), null));
     }
     if (instruction instanceof Instruction.Cancel cancel) {
       return cancel(cancel);
     }
     Instruction.Reject reject = (Instruction.Reject) instruction;
-    return turnAway(
-        origin,
-        reject.addressing(),
-        reject.content(),
-        reject.parked(),
-        reject.refusal(),
-        Ending.rejected(reject.refusal()));
+    return turnAway(reject, Ending.rejected(reject.refusal()));
   }
 
   AdmissionResult schedule(Instruction.Schedule message, MessageRow.Origin origin) {
     ScheduleKey key = message.key();
-    ExistingMessage earlier =
-        key == null
-            ? existing.byFingerprint().get(message.fingerprint())
-            : existing.byKey().get(key);
-    if (earlier != null && repeats(message, earlier)) {
-      changes.repeated.add(earlier.id);
-      return earlier.asRepeat();
+    try {
+      return key == null ? scheduleUnkeyed(message, origin) : scheduleUnder(key, message, origin);
+    } catch (Refusal refusal) {
+      return turnAway(rejection(message, refusal, message.window()), Ending.rejected(refusal));
     }
-    boolean stale = key != null && isStale(key, message.version());
-    if (stale && earlier == null) {
+  }
+
+  private AdmissionResult scheduleUnkeyed(Instruction.Schedule message, MessageRow.Origin origin) {
+    Fingerprint fingerprint = message.fingerprint();
+    ExistingMessage earlier = existing.byFingerprint.get(fingerprint);
+    // Consumers retry by publishing again with a delay, so once the first is due it is a new one.
+    if (earlier != null && (message.window().delay() == 0 || now < earlier.window.start())) {
+      return repeat(earlier);
+    }
+    ExistingMessage added = add(message, origin, Inheritance.none(now));
+    if (earlier != null) {
+      changes.retire(earlier);
+    }
+    if (fingerprint != null) {
+      existing.byFingerprint.put(fingerprint, added);
+    }
+    return stored(added);
+  }
+
+  private AdmissionResult scheduleUnder(
+      ScheduleKey name, Instruction.Schedule message, MessageRow.Origin origin) {
+    KeyState key = existing.under(name);
+    ExistingMessage latest = key.latest;
+    if (latest != null && repeatsUnderKey(message, latest)) {
+      return repeat(latest);
+    }
+    if (key.isStale(message.version())) {
+      if (latest != null) {
+        return ignore(latest, message, "A message whose version was not higher changed nothing.");
+      }
       Refusal refusal =
           new Refusal(
               Refusal.Kind.CONFLICT,
+              Reason.OUTDATED,
               "version",
               message.version(),
               "is not higher than that of a cancel for this key");
-      return turnAway(origin, message.addressing(), message.content(), false, refusal, OVERTAKEN);
+      return turnAway(rejection(message, refusal, StatedWindow.NONE), OUTDATED);
     }
-    boolean kept =
-        message.keepFirst()
-            && earlier != null
-            && (earlier.state == State.SCHEDULED || earlier.state == State.DELIVERED);
-    if (earlier != null && (stale || kept)) {
-      return ignore(
-          earlier,
-          message,
-          stale
-              ? "A message whose version was not higher changed nothing."
-              : "A message with conflict: keep changed nothing.");
-    }
-    ExistingMessage replaced =
-        key != null && earlier != null && earlier.state == State.SCHEDULED ? earlier : null;
-    Window window;
-    try {
-      window = resolve(message, replaced);
-    } catch (Refusal refusal) {
-      return turnAway(
-          origin,
-          message.addressing(),
-          message.content(),
-          false,
-          refusal,
-          Ending.rejected(refusal));
-    }
-    long dueAt = window.start() + message.source().releaseMargin();
-    boolean closed = window.isClosedAt(Math.max(now, dueAt));
-    if (closed && unfit == Admission.Unfit.REFUSE) {
-      return new AdmissionResult.Refused(window.closed());
+    if (message.keepFirst()
+        && latest != null
+        && (latest.state == State.SCHEDULED || latest.state == State.DELIVERED)) {
+      return ignore(latest, message, "A message with conflict: keep changed nothing.");
     }
 
-    if (replaced != null) {
-      changes.end(replaced, Ending.REPLACED);
+    ExistingMessage added =
+        add(message, origin, key.inheritance(message.window().statesStart(), now));
+    if (latest != null && latest.state == State.SCHEDULED) {
+      changes.replace(latest);
     }
-    if (key == null && earlier != null) {
-      changes.retire(earlier);
-    }
-    MessageRow row =
-        new MessageRow(
-            nextId++,
-            origin,
-            identity(message),
-            window.start(),
-            window.endOrNull(),
-            message.addressing(),
-            message.content(),
-            false);
-    ExistingMessage known = changes.add(row, window);
-    known.dueAt = dueAt;
-    if (closed) {
-      known.end(Ending.CLOSED_ON_ARRIVAL);
-    }
-    if (key != null) {
-      existing.byKey().put(key, known);
-      existing.rejected().remove(key);
-      see(key, message.version());
-    } else if (message.fingerprint() != null) {
-      existing.byFingerprint().put(message.fingerprint(), known);
-    }
-    return new AdmissionResult.Stored(row, known.state);
+    key.accept(added);
+    see(name, message.version());
+    return stored(added);
   }
 
-  private boolean repeats(Instruction.Schedule message, ExistingMessage earlier) {
-    boolean delayed = message.window().delay() > 0;
-    if (message.key() == null) {
-      // Consumers retry by publishing again with a delay, so once the first is due it is a new one.
-      return !delayed || now < earlier.window.start();
-    }
-    // Under a key the last instruction wins: a delay postpones, and a cancelled message goes again.
-    return !delayed
-        && message.fingerprint() != null
-        && Objects.equals(earlier.keyedDigest, message.fingerprint().low())
-        && earlier.state != State.CANCELLED;
+  /** The last instruction wins, so only one that would change nothing is a repeat. */
+  private boolean repeatsUnderKey(Instruction.Schedule message, ExistingMessage latest) {
+    String onClose = message.addressing().onClose();
+    return message.fingerprint() != null
+        && Objects.equals(latest.keyedDigest, message.fingerprint().low())
+        && latest.state != State.CANCELLED
+        && message.window().delay() == 0
+        && !(message.window().startsAtOnce() && latest.window.start() > now)
+        && (onClose == null || onClose.equals(latest.onClose));
   }
 
-  private Window resolve(Instruction.Schedule message, @Nullable ExistingMessage replaced) {
-    StatedWindow stated = message.window();
-    // A correction that says nothing of the start must not lift an embargo.
-    Window otherwise =
-        replaced != null && !stated.statesStart() ? replaced.window : new Window(now, Window.NEVER);
-    Window window =
-        stated.resolve(
-            message.stampedAt() == null ? now : Math.min(now, message.stampedAt()), otherwise);
+  /** Throws its refusal before it changes anything. */
+  private ExistingMessage add(
+      Instruction.Schedule message, MessageRow.Origin origin, Inheritance inheritance) {
+    Window window = inheritance.windowOf(message, arrivalOf(message));
     long length = message.source().defaultWindow();
-    if (stated.end() == null && !window.hasEnd() && length > 0) {
+    if (message.window().end() == null && !window.hasEnd() && length > 0) {
       window = new Window(window.start(), window.start() + length);
     }
-    message.addressing().check(window);
-    return window;
+    Addressing addressing = inheritance.addressingOf(message);
+    sources.checkClosingEvent(addressing);
+    MessageRow row =
+        new MessageRow(nextId, origin, identity(message), window, addressing, message.content());
+    DueTime due = DueTime.of(row, message.source());
+    if (due.isTooLate(now) && unfit == Admission.Unfit.REFUSE) {
+      throw window.closed();
+    }
+    nextId++;
+    return changes.add(
+        new NewMessage(row, due.at(), due.isTooLate(now) ? Ending.CLOSED_ON_ARRIVAL : null));
+  }
+
+  private long arrivalOf(Instruction.Schedule message) {
+    return message.stampedAt() == null ? now : Math.min(now, message.stampedAt());
   }
 
   private static MessageRow.Identity identity(Instruction.Schedule message) {
@@ -189,45 +175,31 @@ final class Batch {
   }
 
   private AdmissionResult cancel(Instruction.Cancel cancel) {
-    ExistingMessage latest = existing.byKey().get(cancel.key());
-    if (isStale(cancel.key(), cancel.version())) {
+    KeyState key = existing.under(cancel.key());
+    ExistingMessage latest = key.latest;
+    if (key.isStale(cancel.version())) {
       return latest == null
           ? nothingUnderKey()
           : ignore(latest, cancel, "A cancel whose version was not higher changed nothing.");
     }
     see(cancel.key(), cancel.version());
-    List<ClosingEventTable.Link> closingEvents =
-        Objects.requireNonNullElse(existing.closingEvents().remove(cancel.key()), List.of());
-    changes
-        .takeDownsBySender
-        .computeIfAbsent(cancel.wayIn(), sender -> new ArrayList<>())
-        .addAll(closingEvents);
+
     // What waits for a person is discarded, or a later retry would send what has been cancelled.
-    List<Long> rejected =
-        Objects.requireNonNullElse(existing.rejected().remove(cancel.key()), List.of());
-    changes.discard(rejected, cancel.wayIn());
-    if (latest != null && latest.state == State.SCHEDULED) {
-      boolean mayHaveLeft = latest.unwritten == null && (latest.wasDue || latest.dueAt <= now);
-      changes.end(latest, Ending.cancelled(cancel.wayIn(), mayHaveLeft));
-      return new AdmissionResult.Cancelled(latest.id);
-    }
-    if (latest != null && latest.state == State.FAILED) {
-      latest.state = State.CANCELLED;
-      changes.discard(List.of(latest.id), cancel.wayIn());
+    List<Long> others = new ArrayList<>(key.rejected);
+    key.closingEvents.forEach(event -> others.add(event.messageId()));
+    others.forEach(id -> changes.cancel(id, cancel.wayIn()));
+    key.rejected.clear();
+    key.closingEvents.clear();
+
+    if (latest != null && (latest.state == State.SCHEDULED || latest.state == State.FAILED)) {
+      changes.cancel(latest, cancel.wayIn());
       return new AdmissionResult.Cancelled(latest.id);
     }
     if (latest != null && latest.state != State.CANCELLED) {
-      // So that scheduling the same again after this cancel is not taken for a repeat.
-      latest.keyedDigest = null;
-      if (latest.unwritten == null) {
-        changes.retired.add(latest.id);
-      }
+      changes.retire(latest);
     }
-    if (!closingEvents.isEmpty()) {
-      return new AdmissionResult.Cancelled(closingEvents.get(closingEvents.size() - 1).messageId());
-    }
-    if (!rejected.isEmpty()) {
-      return new AdmissionResult.Cancelled(rejected.get(rejected.size() - 1));
+    if (!others.isEmpty()) {
+      return new AdmissionResult.Cancelled(others.get(others.size() - 1));
     }
     return latest == null ? nothingUnderKey() : latest.asRepeat();
   }
@@ -236,52 +208,75 @@ final class Batch {
     return new AdmissionResult.Refused(ScheduleKey.unknown());
   }
 
-  private boolean isStale(ScheduleKey key, @Nullable Long version) {
-    Long seen = existing.versions().get(key);
-    return version != null && seen != null && version <= seen;
-  }
-
   private void see(ScheduleKey key, @Nullable Long version) {
     if (version != null) {
-      existing.versions().put(key, version);
+      existing.under(key).see(version);
       changes.newVersions.put(key, version);
     }
   }
 
-  private AdmissionResult ignore(ExistingMessage earlier, Instruction instruction, String why) {
-    changes.history.add(new HistoryTable.Entry(earlier.id, "ignored", instruction.wayIn(), why));
+  private AdmissionResult repeat(ExistingMessage earlier) {
+    changes.repeated.add(earlier.id);
     return earlier.asRepeat();
   }
 
-  private AdmissionResult turnAway(
-      MessageRow.Origin origin,
-      Addressing addressing,
-      Content content,
-      boolean parked,
-      Refusal refusal,
-      Ending ending) {
+  private AdmissionResult ignore(ExistingMessage winner, Instruction instruction, String why) {
+    changes.ignored.add(new Storing.Ignored(winner.id, instruction.wayIn(), why));
+    return winner.asRepeat();
+  }
+
+  private static AdmissionResult stored(ExistingMessage added) {
+    return new AdmissionResult.Stored(Objects.requireNonNull(added.unwritten).row(), added.state);
+  }
+
+  private static Instruction.Reject rejection(
+      Instruction.Schedule message, Refusal refusal, StatedWindow window) {
+    return new Instruction.Reject(
+        message.wayIn(), message.addressing(), message.content(), refusal, false, window);
+  }
+
+  private AdmissionResult turnAway(Instruction.Reject message, Ending ending) {
     if (unfit == Admission.Unfit.REFUSE) {
-      return new AdmissionResult.Refused(refusal);
+      return new AdmissionResult.Refused(message.refusal());
     }
+    Addressing addressing = message.addressing();
+    ScheduleKey key = addressing.scheduleKey();
+    Window stated = key == null ? null : statedWindow(message.window());
     MessageRow row =
         new MessageRow(
             nextId++,
-            origin,
-            MessageRow.Identity.unique(content, false),
+            new MessageRow.Origin(now, message.wayIn(), 0, null, null),
+            MessageRow.Identity.unique(message.content(), false),
             null,
             null,
             addressing,
-            content,
-            parked);
-    changes.add(row, new Window(now, Window.NEVER)).end(ending);
-    ScheduleKey key = addressing.scheduleKey();
-    if (key != null && ending.state() == State.REJECTED) {
-      existing.rejected().computeIfAbsent(key, any -> new ArrayList<>()).add(row.id());
+            message.content(),
+            message.parked(),
+            stated);
+    if (key != null) {
+      existing
+          .under(key)
+          .add(
+              new EarlierMessages.Rejected(
+                  key, row.id(), stated, addressing.onClose(), ending.state()));
     }
-    return new AdmissionResult.Stored(row, ending.state());
+    return stored(changes.add(new NewMessage(row, now, ending)));
   }
 
-  void write(Tx tx, int lanes, ClosingEvents closingEvents) {
-    changes.write(tx, now, lanes, closingEvents);
+  /** Null if it states no start. An end that does not come after the start is left out. */
+  private @Nullable Window statedWindow(@Nullable StatedWindow stated) {
+    if (stated == null) {
+      return Window.UNREADABLE;
+    }
+    if (!stated.statesStart()) {
+      return null;
+    }
+    try {
+      long start = stated.withEnd(null).resolve(now, new Window(now, Window.NEVER)).start();
+      StatedWindow.Moment end = stated.end();
+      return new Window(start, end != null && end.millis() > start ? end.millis() : Window.NEVER);
+    } catch (Refusal tooFarAhead) {
+      return Window.UNREADABLE;
+    }
   }
 }

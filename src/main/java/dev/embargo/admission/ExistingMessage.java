@@ -1,5 +1,6 @@
 package dev.embargo.admission;
 
+import dev.embargo.lifecycle.NewMessage;
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
@@ -12,35 +13,32 @@ final class ExistingMessage {
   final long id;
   final String messageId;
   final Window window;
+  final @Nullable String onClose;
   @Nullable Long keyedDigest;
   State state;
-  boolean wasDue;
 
-  /** Its row, if this batch is to write it. */
-  @Nullable MessageRow unwritten;
+  /** What this batch is to write of it; null if it is stored already. */
+  @Nullable NewMessage unwritten;
 
-  long dueAt;
-
-  /** How this batch ends it, if it does. */
-  @Nullable Ending ending;
-
-  ExistingMessage(
-      long id, String messageId, Window window, @Nullable Long keyedDigest, State state) {
-    this.id = id;
-    this.messageId = messageId;
-    this.window = window;
-    this.keyedDigest = keyedDigest;
-    this.state = state;
+  ExistingMessage(EarlierMessages.Earlier stored) {
+    this.id = stored.id();
+    this.messageId = stored.messageId();
+    this.window = stored.window();
+    this.onClose = stored.onClose();
+    this.keyedDigest = stored.keyedDigest();
+    this.state = stored.state();
   }
 
-  static ExistingMessage of(EarlierMessages.Earlier stored) {
-    return new ExistingMessage(
-        stored.id(), stored.messageId(), stored.window(), stored.keyedDigest(), stored.state());
-  }
-
-  void end(Ending how) {
-    ending = how;
-    state = how.state();
+  ExistingMessage(NewMessage message) {
+    MessageRow row = message.row();
+    Ending ending = message.ending();
+    this.id = row.id();
+    this.messageId = row.content().messageId();
+    this.window = row.identity().valid() ? row.window() : Window.UNREADABLE;
+    this.onClose = row.addressing().onClose();
+    this.keyedDigest = row.identity().keyedDigest();
+    this.state = ending == null ? State.SCHEDULED : ending.state();
+    this.unwritten = message;
   }
 
   AdmissionResult asRepeat() {

@@ -1,5 +1,6 @@
 package dev.embargo.admission;
 
+import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
@@ -8,9 +9,6 @@ import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.EarlierMessages.Earlier;
 import dev.embargo.store.Ids;
-import dev.embargo.store.Locks;
-import dev.embargo.store.TimerRow;
-import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,21 +23,20 @@ import java.util.stream.LongStream;
 /**
  * What the store holds that bears on a batch. Keys stay as read until the commit, under a lock. A
  * duplicate that another replica commits meanwhile hits the unique index, and the batch runs again.
- *
- * @param versions the highest version that each key has seen
- * @param takeDowns the closing events under each key that the batch cancels
- * @param rejected what has been rejected under those keys since their latest message
  */
-record ExistingMessages(
-    Map<Fingerprint, ExistingMessage> byFingerprint,
-    Map<ScheduleKey, ExistingMessage> byKey,
-    Map<ScheduleKey, Long> versions,
-    Map<ScheduleKey, List<ClosingEventTable.Link>> closingEvents,
-    Map<ScheduleKey, List<Long>> rejected) {
-  static ExistingMessages read(Tx tx, List<Instruction> instructions) {
+final class ExistingMessages {
+  final Map<Fingerprint, ExistingMessage> byFingerprint = new HashMap<>();
+  private final Map<ScheduleKey, KeyState> byKey = new HashMap<>();
+
+  KeyState under(ScheduleKey key) {
+    return byKey.computeIfAbsent(key, any -> new KeyState());
+  }
+
+  /** Leaves out the rejected message {@code readmitted}, which is not its own predecessor. */
+  static ExistingMessages read(Tx tx, List<Instruction> instructions, long readmitted) {
     Set<ScheduleKey> keys = new HashSet<>();
     Set<ScheduleKey> versioned = new HashSet<>();
-    Set<ScheduleKey> cancelled = new HashSet<>();
+    Set<ScheduleKey> withoutStart = new HashSet<>();
     LongStream.Builder fingerprints = LongStream.builder();
     for (Instruction instruction : instructions) {
       ScheduleKey key = instruction.key();
@@ -48,59 +45,62 @@ record ExistingMessages(
         if (instruction.version() != null) {
           versioned.add(key);
         }
-        if (instruction instanceof Instruction.Cancel) {
-          cancelled.add(key);
+        if (!(instruction instanceof Instruction.Schedule message
+            && message.window().statesStart())) {
+          withoutStart.add(key);
         }
       } else if (instruction instanceof Instruction.Schedule schedule
           && schedule.fingerprint() != null) {
         fingerprints.add(schedule.fingerprint().high());
       }
     }
-    ExistingMessages existing =
-        new ExistingMessages(
-            new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+
+    ExistingMessages existing = new ExistingMessages();
     if (!keys.isEmpty()) {
-      Locks.instructions(tx);
-      existing.versions.putAll(EarlierMessages.versions(tx, versioned));
-      existing.readKeys(tx, keys);
-      existing.closingEvents.putAll(ClosingEventTable.waitingUnder(tx, cancelled));
-      existing.rejected.putAll(
-          EarlierMessages.rejectedAfter(
-              tx, cancelled.stream().collect(Collectors.toMap(key -> key, existing::latestId))));
+      MessageLocks.instructions(tx);
+      EarlierMessages.versions(tx, versioned)
+          .forEach((key, version) -> existing.under(key).see(version));
+      List<ScheduleKey> used = existing.readLatest(tx, keys);
+      ClosingEventTable.waitingUnder(tx, used)
+          .forEach(event -> existing.under(event.key()).closingEvents.add(event));
+      EarlierMessages.rejectedAfter(
+              tx, withoutStart.stream().collect(Collectors.toMap(key -> key, existing::latestId)))
+          .stream()
+          .filter(rejected -> rejected.id() != readmitted)
+          .forEach(rejected -> existing.under(rejected.key()).add(rejected));
     }
     for (Earlier earlier : EarlierMessages.withFingerprints(tx, fingerprints.build().toArray())) {
-      existing.byFingerprint.put(earlier.fingerprint(), ExistingMessage.of(earlier));
+      existing.byFingerprint.put(earlier.fingerprint(), new ExistingMessage(earlier));
     }
     return existing;
   }
 
   private long latestId(ScheduleKey key) {
-    ExistingMessage latest = byKey.get(key);
+    ExistingMessage latest = under(key).latest;
     return latest == null ? 0 : latest.id;
   }
 
-  private void readKeys(Tx tx, Collection<ScheduleKey> keys) {
-    Map<Long, ScheduleKey> scheduled = new HashMap<>();
-    for (Earlier latest : EarlierMessages.latestUnder(tx, keys)) {
-      ScheduleKey key = Objects.requireNonNull(latest.key());
-      byKey.put(key, ExistingMessage.of(latest));
-      if (latest.version() != null) {
-        versions.merge(key, latest.version(), Math::max);
-      }
-      if (latest.state() == State.SCHEDULED) {
-        scheduled.put(latest.id(), key);
-      }
-    }
-    for (TimerRow timer : TimerTable.lock(tx, Ids.of(scheduled.keySet()))) {
-      ExistingMessage known = Objects.requireNonNull(byKey.get(scheduled.remove(timer.id())));
-      known.dueAt = timer.dueAt();
-      known.wasDue = timer.wasDue();
-    }
-    // The rest ended while we waited for their locks, so read how.
+  /** Returns the keys that have a message. */
+  private List<ScheduleKey> readLatest(Tx tx, Collection<ScheduleKey> keys) {
+    List<Earlier> latest = EarlierMessages.latestUnder(tx, keys);
+    latest.forEach(this::setLatest);
+    List<Earlier> scheduled =
+        latest.stream().filter(one -> one.state() == State.SCHEDULED).toList();
     if (!scheduled.isEmpty()) {
-      EarlierMessages.latestUnder(tx, scheduled.values())
-          .forEach(
-              ended -> byKey.put(Objects.requireNonNull(ended.key()), ExistingMessage.of(ended)));
+      MessageLocks.timers(tx, Ids.of(scheduled, Earlier::id));
+      // Whoever had them locked may have moved or ended them.
+      EarlierMessages.latestUnder(tx, keysOf(scheduled)).forEach(this::setLatest);
     }
+    return keysOf(latest);
+  }
+
+  private void setLatest(Earlier message) {
+    KeyState key = under(Objects.requireNonNull(message.key()));
+    key.latest = new ExistingMessage(message);
+    key.see(message.version());
+  }
+
+  private static List<ScheduleKey> keysOf(List<Earlier> messages) {
+    return messages.stream().map(message -> Objects.requireNonNull(message.key())).toList();
   }
 }

@@ -1,6 +1,8 @@
 package dev.embargo.config;
 
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Destination;
+import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import jakarta.inject.Singleton;
@@ -93,14 +95,23 @@ public final class Sources {
           destination.exchange(),
           "names an exchange that embargo.allowed-exchanges does not allow");
     }
+    refuseLoop(destination, field, destination.exchange());
+    return destination;
+  }
+
+  /** Refuses a closing event that would come back into Embargo. */
+  public void checkClosingEvent(Addressing addressing) {
+    Destination closing = addressing.closingDestination();
+    if (closing != null) {
+      refuseLoop(closing, DirectiveName.ON_CLOSE.field(), closing.routingKey());
+    }
+  }
+
+  private void refuseLoop(Destination destination, String field, String value) {
     if (isInternal(destination) || readerOf(destination) != null) {
       throw Refusal.invalid(
-          Reason.LOOP,
-          field,
-          destination.exchange(),
-          "leads back into Embargo, which would be a loop");
+          Reason.LOOP, field, value, "leads back into Embargo, which would be a loop");
     }
-    return destination;
   }
 
   private boolean isInternal(Destination destination) {

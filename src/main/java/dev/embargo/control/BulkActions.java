@@ -1,11 +1,15 @@
 package dev.embargo.control;
 
-import dev.embargo.closing.ClosingEvents;
+import dev.embargo.lifecycle.Cancelling;
+import dev.embargo.lifecycle.Changed;
+import dev.embargo.lifecycle.MessageLocks;
+import dev.embargo.lifecycle.Moving;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Window;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
@@ -47,9 +51,16 @@ public final class BulkActions {
       long matched, long changed, Map<String, Long> refused, @Nullable String next) {}
 
   private record Step(int matched, int changed, Collection<Refusal> refused) {
-    static Step of(Rescheduling.Result result) {
-      return new Step(result.moved() + result.refused().size(), result.moved(), result.refused());
+    static Step of(Changed changed) {
+      return new Step(
+          changed.count() + changed.refused().size(), changed.count(), changed.refused());
     }
+  }
+
+  /** One of the ways of {@link Search}. */
+  @FunctionalInterface
+  private interface Finder {
+    Search.Page find(Tx tx, Filter filter, @Nullable Cursor from);
   }
 
   private static final int STEP = 1_000;
@@ -57,27 +68,27 @@ public final class BulkActions {
   /** A retry holds the lock that keyed intake needs, and may read each message's body. */
   private static final int RETRY_STEP = 100;
 
-  /** A release may take statements of its own for each message. */
-  private static final int RELEASE_STEP = 200;
+  private static final Finder IN_ANY_ORDER =
+      (tx, filter, from) -> Search.find(tx, filter, from, STEP);
 
   private static final int MOST_REASONS = 20;
 
   private final Database database;
-  private final Cancellations cancellations;
+  private final Cancelling cancelling;
   private final Retries retries;
-  private final Rescheduling rescheduling;
+  private final Moving moving;
   private final EarlyReleases releases;
 
   BulkActions(
       Database database,
-      Cancellations cancellations,
+      Cancelling cancelling,
       Retries retries,
-      Rescheduling rescheduling,
+      Moving moving,
       EarlyReleases releases) {
     this.database = database;
-    this.cancellations = cancellations;
+    this.cancelling = cancelling;
     this.retries = retries;
-    this.rescheduling = rescheduling;
+    this.moving = moving;
     this.releases = releases;
   }
 
@@ -87,8 +98,9 @@ public final class BulkActions {
         selection,
         caller,
         List.of(State.SCHEDULED),
-        STEP,
-        (tx, ids) -> new Step(ids.length, cancellations.cancel(tx, ids, caller), List.of()));
+        IN_ANY_ORDER,
+        (tx, ids) ->
+            new Step(ids.length, cancelling.cancel(tx, ids, WaysIn.rest(caller)), List.of()));
   }
 
   /** Without a state in the filter, this touches failed and rejected messages. */
@@ -97,11 +109,8 @@ public final class BulkActions {
         selection,
         caller,
         List.of(State.FAILED, State.REJECTED),
-        RETRY_STEP,
-        (tx, ids) -> {
-          Collection<Refusal> refused = retries.retry(tx, ids, caller).values();
-          return new Step(ids.length, ids.length - refused.size(), refused);
-        });
+        (tx, filter, from) -> Search.find(tx, filter, from, RETRY_STEP),
+        (tx, ids) -> Step.of(retries.retry(tx, MessageLocks.all(tx, ids, false), caller)));
   }
 
   /** Gives scheduled messages this start, this end, or both. */
@@ -115,17 +124,24 @@ public final class BulkActions {
         selection,
         caller,
         List.of(State.SCHEDULED),
-        STEP,
-        (tx, ids) -> Step.of(rescheduling.move(tx, ids, window, caller)));
+        IN_ANY_ORDER,
+        (tx, ids) ->
+            Step.of(
+                moving.reschedule(
+                    tx,
+                    MessageLocks.scheduled(tx, ids),
+                    window,
+                    ClockReading.now(tx),
+                    WaysIn.rest(caller))));
   }
 
-  /** Makes scheduled messages due now. */
+  /** Makes scheduled messages due now, in the order of their starts. */
   public Report release(Selection selection, Caller caller) {
     return run(
         selection,
         caller,
         List.of(State.SCHEDULED),
-        RELEASE_STEP,
+        (tx, filter, from) -> Search.findSoonestFirst(tx, filter, from, STEP),
         (tx, ids) -> Step.of(releases.release(tx, ids, caller)));
   }
 
@@ -133,7 +149,7 @@ public final class BulkActions {
       Selection selection,
       Caller caller,
       List<State> usualStates,
-      int stepSize,
+      Finder finder,
       BiFunction<Tx, long[], Step> action) {
     if (selection.filter().values().stream().allMatch(value -> value == null)
         || "".equals(selection.filter().get("keyPrefix"))) {
@@ -150,20 +166,11 @@ public final class BulkActions {
     long matched = 0;
     long changed = 0;
     Map<String, Long> refused = new LinkedHashMap<>();
+    Finder chosen = selection.dryRun() ? IN_ANY_ORDER : finder;
     do {
       Search.Page page =
-          database.transaction(
-              tx ->
-                  Search.find(
-                      tx,
-                      filter.with(walk.state()),
-                      walk.at,
-                      selection.dryRun() ? STEP : stepSize));
-      // A filter for a story does not mean its take-down, though they share many fields.
-      long[] ids =
-          walk.state() == State.SCHEDULED && filter.type() == null && filter.messageId() == null
-              ? database.statements(tx -> ClosingEvents.leaveOut(tx, Ids.of(page.ids())))
-              : Ids.of(page.ids());
+          database.transaction(tx -> chosen.find(tx, filter.toActOn(walk.state()), walk.at));
+      long[] ids = Ids.of(page.ids());
       Step step =
           selection.dryRun() || ids.length == 0
               ? new Step(ids.length, 0, List.of())

@@ -2,27 +2,17 @@ package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
-import dev.embargo.closing.ClosingEvents;
+import dev.embargo.lifecycle.Cancelling;
+import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.message.Caller;
-import dev.embargo.message.Ending;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.parsing.WaysIn;
-import dev.embargo.store.ClockReading;
-import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.Database;
-import dev.embargo.store.Ids;
 import dev.embargo.store.MessageTable;
-import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TimerRow;
-import dev.embargo.store.TimerTable;
-import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cancels scheduled messages, discards failed and rejected ones, and takes down delivered ones. */
@@ -30,35 +20,32 @@ import org.jspecify.annotations.Nullable;
 public final class Cancellations {
   private final Database database;
   private final Admission admission;
-  private final ClosingEvents closingEvents;
+  private final Cancelling cancelling;
   private final Lookups lookups;
 
-  Cancellations(
-      Database database, Admission admission, ClosingEvents closingEvents, Lookups lookups) {
+  Cancellations(Database database, Admission admission, Cancelling cancelling, Lookups lookups) {
     this.database = database;
     this.admission = admission;
-    this.closingEvents = closingEvents;
+    this.cancelling = cancelling;
     this.lookups = lookups;
   }
 
   /** Cancelling twice is the same as cancelling once; anything else that has ended is refused. */
   public void byId(long id, Caller caller) {
     long[] ids = {id};
+    String by = WaysIn.rest(caller);
     database.change(
         tx -> {
           MessageTable.read(tx, id, false, caller);
-          // No state means that it is scheduled again, by a retry that committed in between.
-          while (cancel(tx, ids, caller) == 0) {
-            State state = OutcomeTable.lock(tx, ids).get(id);
-            if (state == State.CANCELLED) {
-              return;
-            }
-            if (state != null && !state.needsAttention()) {
-              throw Refusal.of(
-                  Refusal.Kind.CONFLICT,
-                  "It is too late to cancel: the message is " + state.label());
-            }
-            MessageTable.read(tx, id, false, caller);
+          if (cancelling.cancel(tx, ids, by) > 0) {
+            return;
+          }
+          // A retry may have committed in between, so only the locked state says why nothing
+          // changed.
+          State state = MessageLocks.one(tx, id, false, caller).state();
+          if (state != State.CANCELLED && cancelling.cancel(tx, ids, by) == 0) {
+            throw Refusal.of(
+                Refusal.Kind.CONFLICT, "It is too late to cancel: the message is " + state.label());
           }
         });
   }
@@ -75,25 +62,5 @@ public final class Cancellations {
       byId(ended.id(), caller);
     }
     return result.id();
-  }
-
-  /** Returns how many of the messages this changed. */
-  int cancel(Tx tx, long[] ids, Caller caller) {
-    String by = WaysIn.rest(caller);
-    List<TimerRow> timers = TimerTable.lock(tx, ids);
-    long now = ClockReading.now(tx);
-    timers.stream()
-        .collect(Collectors.partitioningBy(timer -> timer.mayHaveLeftBy(now)))
-        .forEach(
-            (mayHaveLeft, those) ->
-                TimerTable.end(tx, Ids.of(those, TimerRow::id), Ending.cancelled(by, mayHaveLeft)));
-    long[] discarded =
-        timers.size() == ids.length ? new long[0] : OutcomeTable.discard(tx, ids, by);
-    long[] takenDown = closingEvents.sendNow(tx, ClosingEventTable.of(tx, ids), by);
-    return (int)
-        Stream.of(Ids.of(timers, TimerRow::id), discarded, takenDown)
-            .flatMapToLong(Arrays::stream)
-            .distinct()
-            .count();
   }
 }

@@ -1,9 +1,11 @@
 package dev.embargo.control;
 
-import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.lifecycle.LockedMessage;
+import dev.embargo.lifecycle.MessageLocks;
+import dev.embargo.lifecycle.Moving;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Content;
@@ -22,21 +24,13 @@ import dev.embargo.parsing.Misspellings;
 import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.HistoryTable;
-import dev.embargo.store.Locks;
 import dev.embargo.store.MessageRow;
-import dev.embargo.store.MessageTable;
-import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TimerRow;
-import dev.embargo.store.TimerTable;
-import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -56,13 +50,13 @@ public final class Edits {
   private final Database database;
   private final Sources sources;
   private final Limits limits;
-  private final ClosingEvents closingEvents;
+  private final Moving moving;
 
-  Edits(Database database, Sources sources, Limits limits, ClosingEvents closingEvents) {
+  Edits(Database database, Sources sources, Limits limits, Moving moving) {
     this.database = database;
     this.sources = sources;
     this.limits = limits;
-    this.closingEvents = closingEvents;
+    this.moving = moving;
   }
 
   /** Applies what the draft mentions. With a revision, only if the message is still at that one. */
@@ -70,11 +64,9 @@ public final class Edits {
     List<String> changed = changedFields(change);
     database.change(
         tx -> {
-          Locks.instructions(tx);
-          long[] ids = {id};
-          Optional<TimerRow> timer = TimerTable.lock(tx, ids).stream().findFirst();
-          State state = OutcomeTable.lock(tx, ids).getOrDefault(id, State.SCHEDULED);
-          MessageRow old = MessageTable.read(tx, id, true, caller);
+          LockedMessage locked = MessageLocks.one(tx, id, true, caller);
+          State state = locked.state();
+          MessageRow old = locked.row();
           if (state != State.SCHEDULED && !state.canBeRetried()) {
             throw Refusal.of(
                 Refusal.Kind.CONFLICT, "It is too late to edit: the message is " + state.label());
@@ -88,27 +80,16 @@ public final class Edits {
           }
           long now = ClockReading.now(tx);
           MessageRow edited = edited(old, change, now);
-          MessageTable.rewrite(tx, edited, change.body());
-          timer.ifPresent(waiting -> retime(tx, waiting, old, edited, now));
-          closingEvents.follow(tx, ids);
-          HistoryTable.add(
+          EditRights.check(caller, old, edited, change);
+          moving.edit(
               tx,
-              ids,
-              "edited",
+              locked,
+              edited,
+              change.body(),
+              now,
               WaysIn.rest(caller),
               "Changed " + String.join(", ", changed) + ".");
         });
-  }
-
-  private void retime(Tx tx, TimerRow timer, MessageRow old, MessageRow edited, long now) {
-    boolean sameTurn =
-        old.window().start() == edited.window().start()
-            && old.addressing().equals(edited.addressing());
-    long start = edited.window().start() + sources.named(old.addressing().source()).releaseMargin();
-    if (edited.window().isClosedAt(Math.max(now, start))) {
-      throw edited.window().closed();
-    }
-    TimerTable.rewrite(tx, edited, sameTurn ? timer.dueAt() : start, database.lanes());
   }
 
   private static List<String> changedFields(Draft change) {
@@ -160,39 +141,25 @@ public final class Edits {
     if (!valid) {
       // Whatever no edit has set is read from the message again when it is retried.
       Window window = stated.resolve(now, new Window(now, Window.NEVER));
-      boolean setsStart =
-          change.fields().containsKey(DirectiveName.START)
-              || change.fields().containsKey(DirectiveName.DELAY);
+
       return new MessageRow(
           old.id(),
           old.origin(),
           identity,
-          setsStart ? Long.valueOf(window.start()) : old.startsAt(),
+          stated.statesStart() ? Long.valueOf(window.start()) : old.startsAt(),
           stated.end() != null ? Long.valueOf(window.end()) : old.endsAt(),
           addressing,
           content,
-          old.parked());
+          old.parked(),
+          old.statedWindow());
     }
-    Window window =
-        stated.resolve(
-            now,
-            change.fields().containsKey(DirectiveName.DELAY)
-                ? new Window(now, old.window().end())
-                : old.window());
+    Window window = stated.resolve(now, old.window());
     if (window.start() >= window.end()) {
       throw Refusal.invalid(
           "visibleTo", Instant.ofEpochMilli(window.end()), "must be later than the start");
     }
-    addressing.check(window);
-    return new MessageRow(
-        old.id(),
-        old.origin(),
-        identity,
-        window.start(),
-        window.endOrNull(),
-        addressing,
-        content,
-        false);
+    sources.checkClosingEvent(addressing);
+    return new MessageRow(old.id(), old.origin(), identity, window, addressing, content);
   }
 
   private Destination destination(MessageRow old, Draft change, Source source) {

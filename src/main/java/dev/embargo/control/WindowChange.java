@@ -54,10 +54,7 @@ final class WindowChange {
         zoneName == null ? source.zone() : Times.zone(DirectiveName.ZONE.field(), zoneName);
     StatedWindow window = Directive.window(directives, zone);
     return fields.containsKey(DirectiveName.END) && fields.get(DirectiveName.END) == null
-        ? new StatedWindow(
-            window.start(),
-            window.delay(),
-            new StatedWindow.Moment(Window.NEVER, DirectiveName.END.field(), "null"))
+        ? window.withEnd(new StatedWindow.Moment(Window.NEVER, DirectiveName.END.field(), "null"))
         : window;
   }
 

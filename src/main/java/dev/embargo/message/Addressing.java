@@ -23,10 +23,12 @@ public record Addressing(
     return new Addressing(source, tenant, key, version, onClose, other);
   }
 
-  /** Refuses a window that these terms cannot go with. */
-  public void check(Window window) {
-    if (onClose != null && !window.hasEnd()) {
-      throw Refusal.invalid("onClose", onClose, "(x-schedule-on-close) needs a window with an end");
-    }
+  public Addressing withOnClose(@Nullable String routingKey) {
+    return new Addressing(source, tenant, key, version, routingKey, destination);
+  }
+
+  /** Where its closing event goes, if it has one. */
+  public @Nullable Destination closingDestination() {
+    return onClose == null ? null : new Destination(destination.exchange(), onClose);
   }
 }

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param start the latest stated start, if any
  * @param delay the longest stated delay in milliseconds; zero for none
+ * @param saysNow whether a delay of zero is stated, which a negated one is not
  * @param end the earliest stated end, if any; {@link Window#NEVER} when it says never
  */
-public record StatedWindow(@Nullable Moment start, long delay, @Nullable Moment end) {
-  public static final StatedWindow NONE = new StatedWindow(null, 0, null);
+public record StatedWindow(
+    @Nullable Moment start, long delay, boolean saysNow, @Nullable Moment end) {
+  public static final StatedWindow NONE = new StatedWindow(null, 0, false, null);
 
   /** A time with where it came from, so that a refusal can name it. */
   public record Moment(long millis, String field, Object value) {}
@@ -20,22 +22,31 @@ public record StatedWindow(@Nullable Moment start, long delay, @Nullable Moment 
     long millis = Times.start(field, value, zone);
     return start != null && start.millis() >= millis
         ? this
-        : new StatedWindow(new Moment(millis, field, value), delay, end);
+        : new StatedWindow(new Moment(millis, field, value), delay, saysNow, end);
   }
 
   public StatedWindow withDelay(String field, Object value) {
-    return new StatedWindow(start, Math.max(delay, Delays.millis(field, value)), end);
+    long millis = Delays.millis(field, value);
+    return new StatedWindow(
+        start, Math.max(delay, millis), saysNow || (millis == 0 && !Delays.isNegative(value)), end);
   }
 
   public StatedWindow withEnd(String field, Object value, @Nullable ZoneId zone) {
     long millis = Times.end(field, value, zone);
-    return end != null && end.millis() <= millis
-        ? this
-        : new StatedWindow(start, delay, new Moment(millis, field, value));
+    return end != null && end.millis() <= millis ? this : withEnd(new Moment(millis, field, value));
+  }
+
+  public StatedWindow withEnd(@Nullable Moment other) {
+    return new StatedWindow(start, delay, saysNow, other);
   }
 
   public boolean statesStart() {
-    return start != null || delay > 0;
+    return start != null || delay > 0 || saysNow;
+  }
+
+  /** Whether all that it says of the start is a delay of zero. */
+  public boolean startsAtOnce() {
+    return saysNow && start == null && delay == 0;
   }
 
   /**
@@ -51,7 +62,7 @@ public record StatedWindow(@Nullable Moment start, long delay, @Nullable Moment 
       throw Refusal.invalid(
           end.field(), end.value(), "must be later than the start, " + start.field());
     }
-    long from = statesStart() ? Long.MIN_VALUE : otherwise.start();
+    long from = startsAtOnce() ? arrival : statesStart() ? Long.MIN_VALUE : otherwise.start();
     if (start != null) {
       from = start.millis();
     }

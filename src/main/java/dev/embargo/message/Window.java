@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public record Window(long start, long end) {
   public static final long NEVER = Long.MAX_VALUE;
 
+  /** Stands for a window whose start could not be read, and so may lie any time ahead. */
+  public static final Window UNREADABLE = new Window(NEVER, NEVER);
+
   public static Window of(long start, @Nullable Long end) {
     return new Window(start, end == null ? NEVER : end);
   }

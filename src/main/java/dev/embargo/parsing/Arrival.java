@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A message as any way in hands it over, before it is validated.
  *
  * @param wayIn how it came, as its history will say
+ * @param sender the id of the caller who sent it, if it came with a login
  * @param routingKey the one that it came with, which holds unless another is named
  * @param fields what was said beside the envelope, under REST's names
  * @param overridden what {@code fields} alone decide, whatever the headers and the body say
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Arrival(
     Source source,
     String wayIn,
+    @Nullable String sender,
     @Nullable String routingKey,
     Envelope envelope,
     byte[] body,
@@ -26,6 +28,6 @@ public record Arrival(
     Set<DirectiveName> overridden) {
   public Arrival(
       Source source, String wayIn, @Nullable String routingKey, Envelope envelope, byte[] body) {
-    this(source, wayIn, routingKey, envelope, body, Map.of(), Set.of());
+    this(source, wayIn, null, routingKey, envelope, body, Map.of(), Set.of());
   }
 }

@@ -79,7 +79,9 @@ public final class ArrivalReader {
             source.tenant() != null ? source.tenant() : nearest.apply(DirectiveName.TENANT, ""),
             directives.has(DirectiveName.KEY) ? nearest.apply(DirectiveName.KEY, "") : null,
             null,
-            null,
+            directives.has(DirectiveName.ON_CLOSE)
+                ? nearest.apply(DirectiveName.ON_CLOSE, "")
+                : null,
             new Destination(
                 nearest.apply(DirectiveName.EXCHANGE, source.targetExchange()),
                 nearest.apply(DirectiveName.ROUTING_KEY, ownRoutingKey(arrival))));
@@ -88,7 +90,27 @@ public final class ArrivalReader {
         addressing,
         Content.of(arrival.envelope(), arrival.body()),
         refusal,
-        parked);
+        parked,
+        readableWindow(arrival, directives, parked));
+  }
+
+  /** As much of a rejected message's window as is beyond doubt, for a correction under its key. */
+  private static @Nullable StatedWindow readableWindow(
+      Arrival arrival, Directives directives, boolean bodyIsMissing) {
+    StatedWindow readable = null;
+    try {
+      StatedWindow start = directives.start(arrival.source().zone());
+      if (!start.statesStart()) {
+        if (bodyIsMissing || directives.typo() != null) {
+          return null;
+        }
+        refuseIfAStartWasMeant(arrival, directives);
+      }
+      readable = start;
+      return directives.window(arrival.source().zone());
+    } catch (Refusal unreadable) {
+      return readable;
+    }
   }
 
   private Instruction validated(Arrival arrival, Directives directives) {
@@ -125,6 +147,7 @@ public final class ArrivalReader {
             version,
             directives.name(DirectiveName.ON_CLOSE),
             destination(arrival, directives));
+    sources.checkClosingEvent(addressing);
     boolean keepFirst = keepsFirst(directives);
     for (DirectiveName needsKey : List.of(DirectiveName.VERSION, DirectiveName.CONFLICT)) {
       Directive directive = directives.first(needsKey);
@@ -133,13 +156,20 @@ public final class ArrivalReader {
       }
     }
     StatedWindow window = directives.window(source.zone());
-    if (!directives.has(DirectiveName.START) && !directives.has(DirectiveName.DELAY)) {
+    if (!window.statesStart()) {
       refuseIfAStartWasMeant(arrival, directives);
+      if (source.requireWindow()) {
+        throw Refusal.invalid(
+            DirectiveName.START.field(),
+            null,
+            "is missing, and source " + source.name() + " requires a window" + SAY_WHEN);
+      }
     }
     byte[] ownId = Content.hasMessageId(envelope) ? envelope.bytes(Property.MESSAGE_ID) : null;
     Content content = Content.of(envelope, arrival.body());
     return new Instruction.Schedule(
         arrival.wayIn(),
+        arrival.sender(),
         source,
         addressing,
         window,
@@ -205,12 +235,6 @@ public final class ArrivalReader {
           "body",
           null,
           directives.bodyObstacle() + ", so a start in it cannot be found" + SAY_WHEN);
-    }
-    if (arrival.source().requireWindow()) {
-      throw Refusal.invalid(
-          DirectiveName.START.field(),
-          null,
-          "is missing, and source " + arrival.source().name() + " requires a window" + SAY_WHEN);
     }
   }
 

@@ -2,9 +2,9 @@ package dev.embargo.parsing;
 
 import dev.embargo.config.Limits;
 import dev.embargo.config.Locator;
-import dev.embargo.config.Source;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Headers;
+import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Texts;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that an arrival says to Embargo, from its fields, its headers and its body. */
@@ -35,17 +36,29 @@ final class Directives {
         .forEach(
             (directiveName, value) ->
                 all.add(new Directive(directiveName, directiveName.field(), value)));
+    // What has left once still holds its key where the source looks for one. A consumer that
+    // publishes it again for a retry must not replace a correction by that.
+    boolean hasLeftBefore = arrival.envelope().headers().get(OwnHeaders.ID) != null;
+    UnaryOperator<List<Locator>> usable =
+        locators ->
+            hasLeftBefore
+                ? locators.stream()
+                    .filter(locator -> locator.directiveName() != DirectiveName.KEY)
+                    .toList()
+                : locators;
+    List<Locator> inHeaders = usable.apply(arrival.source().inHeaders());
     for (Headers.Header header : arrival.envelope().headers().entries()) {
-      readHeader(header, arrival.source());
+      readHeader(header, inHeaders);
     }
     bodyObstacle =
-        BodySearch.search(arrival.envelope(), arrival.body(), arrival.source().inBody(), this::add);
+        BodySearch.search(
+            arrival.envelope(), arrival.body(), usable.apply(arrival.source().inBody()), this::add);
   }
 
-  private void readHeader(Headers.Header header, Source source) {
+  private void readHeader(Headers.Header header, List<Locator> locators) {
     String name = header.name();
     DirectiveName directiveName = DirectiveName.forHeader(name);
-    for (Locator locator : source.inHeaders()) {
+    for (Locator locator : locators) {
       directiveName =
           name.equalsIgnoreCase(locator.header()) ? locator.directiveName() : directiveName;
     }
@@ -119,8 +132,18 @@ final class Directives {
   }
 
   StatedWindow window(@Nullable ZoneId otherwise) {
+    return Directive.window(all, zone(otherwise));
+  }
+
+  /** The window without its end, which may be what cannot be read. */
+  StatedWindow start(@Nullable ZoneId otherwise) {
+    return Directive.window(
+        all.stream().filter(one -> one.directiveName() != DirectiveName.END).toList(),
+        zone(otherwise));
+  }
+
+  private @Nullable ZoneId zone(@Nullable ZoneId otherwise) {
     Directive stated = only(DirectiveName.ZONE);
-    ZoneId zone = stated == null ? otherwise : Times.zone(stated.field(), stated.value());
-    return Directive.window(all, zone);
+    return stated == null ? otherwise : Times.zone(stated.field(), stated.value());
   }
 }

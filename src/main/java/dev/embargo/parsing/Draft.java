@@ -49,13 +49,21 @@ public record Draft(
           }
         });
     if (caller.tenant() == null) {
-      return new Arrival(source, WaysIn.rest(caller), null, envelope, body, given, Set.of());
+      return new Arrival(
+          source, WaysIn.rest(caller), caller.id(), null, envelope, body, given, Set.of());
     }
     given.put(
         DirectiveName.TENANT,
         Objects.requireNonNull(
             caller.scope(Objects.toString(given.get(DirectiveName.TENANT), null))));
     return new Arrival(
-        source.forTenant(null), WaysIn.rest(caller), null, envelope, body, given, Set.of());
+        source.forTenant(null),
+        WaysIn.rest(caller),
+        caller.id(),
+        null,
+        envelope,
+        body,
+        given,
+        Set.of());
   }
 }

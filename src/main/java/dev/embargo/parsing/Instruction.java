@@ -26,11 +26,13 @@ public sealed interface Instruction {
   /**
    * Schedule a message.
    *
+   * @param sender the id of the caller who sent it, if it came with a login
    * @param fingerprint null when the producer gave no message id, so that no repeat can be known
    * @param stampedAt when the broker took it, if the broker says so
    */
   record Schedule(
       String wayIn,
+      @Nullable String sender,
       Source source,
       Addressing addressing,
       StatedWindow window,
@@ -63,10 +65,25 @@ public sealed interface Instruction {
     }
   }
 
-  /** Keep a message that cannot be scheduled, with the reason. */
+  /**
+   * Keep a message that cannot be scheduled, with the reason.
+   *
+   * @param window what could be read of it; null if it may have a start that could not
+   */
   record Reject(
-      String wayIn, Addressing addressing, Content content, Refusal refusal, boolean parked)
+      String wayIn,
+      Addressing addressing,
+      Content content,
+      Refusal refusal,
+      boolean parked,
+      @Nullable StatedWindow window)
       implements Instruction {
+    /** For one of which nothing could be read. */
+    public Reject(
+        String wayIn, Addressing addressing, Content content, Refusal refusal, boolean parked) {
+      this(wayIn, addressing, content, refusal, parked, null);
+    }
+
     @Override
     public @Nullable ScheduleKey key() {
       return null;

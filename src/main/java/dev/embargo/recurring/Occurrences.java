@@ -2,6 +2,8 @@ package dev.embargo.recurring;
 
 import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
+import dev.embargo.lifecycle.MessageLocks;
+import dev.embargo.lifecycle.Storing;
 import dev.embargo.loop.Loops;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
@@ -11,11 +13,8 @@ import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
-import dev.embargo.store.MessageTable;
 import dev.embargo.store.ScheduleRow;
 import dev.embargo.store.ScheduleTable;
-import dev.embargo.store.TimerRow;
-import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -177,11 +176,10 @@ final class Occurrences {
     ScheduleRow schedule = locked;
     while (true) {
       // With its timers locked, nothing that starts after the moment can leave.
-      List<TimerRow> timers = TimerTable.lock(tx, Ids.of(schedule.progress().latestIds()));
+      long[] scheduled = MessageLocks.timers(tx, Ids.of(schedule.progress().latestIds()));
       long now = ClockReading.now(tx);
       if (schedule.progress().nextAt() > now) {
-        MessageTable.remove(
-            tx, ScheduleTable.untouchedAfter(tx, Ids.of(timers, TimerRow::id), now));
+        Storing.remove(tx, ScheduleTable.untouchedAfter(tx, scheduled, now));
         return now;
       }
       make(tx, List.of(schedule), now, Set.of());

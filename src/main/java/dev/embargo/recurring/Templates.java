@@ -92,18 +92,14 @@ final class Templates {
           "cannot be used in a schedule: each occurrence would replace the one before");
     }
     StatedWindow stated = message.window();
-    if (!stated.equals(StatedWindow.NONE)) {
+    if (stated.start() != null || stated.delay() > 0 || stated.end() != null) {
       StatedWindow.Moment moment = stated.start() != null ? stated.start() : stated.end();
       throw Refusal.invalid(
           moment == null ? "delay" : moment.field(),
           null,
           "cannot be used in a schedule, whose times and window say when a message is visible");
     }
-    if (message.addressing().onClose() != null
-        && definition.window() == null
-        && source.defaultWindow() == 0) {
-      throw Refusal.invalid("window", null, "is required for a message with onClose");
-    }
+
     return message.addressing().destination();
   }
 
@@ -122,6 +118,7 @@ final class Templates {
     return new Arrival(
         plain.source(),
         WaysIn.schedule(key.name()),
+        null,
         null,
         plain.envelope(),
         plain.body(),

@@ -1,9 +1,9 @@
 package dev.embargo.release;
 
 import dev.embargo.broker.Publisher;
-import dev.embargo.closing.ClosingEvents;
 import dev.embargo.config.Settings;
 import dev.embargo.intake.IntakeCatchUp;
+import dev.embargo.lifecycle.ClosingEvents;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.ClosingEventTable;

@@ -6,9 +6,7 @@ import dev.embargo.message.State;
 import dev.embargo.message.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -25,13 +23,22 @@ public final class EarlierMessages {
       @Nullable Long version,
       String messageId,
       Window window,
+      @Nullable String onClose,
       State state) {}
+
+  /**
+   * A message under a key that never passed validation, whether or not it has been discarded since.
+   *
+   * @param window null if it stated no start
+   */
+  public record Rejected(
+      ScheduleKey key, long id, @Nullable Window window, @Nullable String onClose, State state) {}
 
   private static final String SELECT =
       """
       select m.id, m.fingerprint_high, m.fingerprint_low, m.keyed_digest, m.tenant, m.key, m.version,
              m.message_id, m.starts_at, m.ends_at,
-             coalesce((select state from outcome where id = m.id), 'scheduled')
+             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close
       """;
 
   private EarlierMessages() {}
@@ -64,29 +71,32 @@ public final class EarlierMessages {
         tenants(keys));
   }
 
-  /** The rejected messages under each key that came after the given id. */
-  public static Map<ScheduleKey, List<Long>> rejectedAfter(Tx tx, Map<ScheduleKey, Long> ids) {
-    Map<ScheduleKey, List<Long>> rejected = new HashMap<>();
-    if (!ids.isEmpty()) {
-      tx.list(
-              """
-        select wanted.tenant, wanted.key, m.id from unnest(?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, id),
-        lateral (select id from scheduled_message
+  /** The rejected messages under each key that came after the given id, oldest first. */
+  public static List<Rejected> rejectedAfter(Tx tx, Map<ScheduleKey, Long> ids) {
+    return ids.isEmpty()
+        ? List.of()
+        : tx.list(
+            """
+        select wanted.tenant, wanted.key, m.id, coalesce(starts_at, stated_start), coalesce(ends_at, stated_end),
+               on_close, (select state from outcome where id = m.id)
+        from unnest(?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, id),
+        lateral (select * from scheduled_message
                  where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
-                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key offset 0) m
-        where (select state from outcome where id = m.id) = 'rejected' order by m.id
+                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key and not valid offset 0) m
+        order by m.id
         """,
-              row -> Map.entry(new ScheduleKey(row.getString(1), row.getString(2)), row.getLong(3)),
-              names(ids.keySet()),
-              tenants(ids.keySet()),
-              Ids.of(ids.values()))
-          .forEach(
-              one ->
-                  rejected
-                      .computeIfAbsent(one.getKey(), key -> new ArrayList<>())
-                      .add(one.getValue()));
-    }
-    return rejected;
+            row ->
+                new Rejected(
+                    new ScheduleKey(row.getString(1), row.getString(2)),
+                    row.getLong(3),
+                    row.getObject(4) == null
+                        ? null
+                        : Window.of(row.getLong(4), Tx.longOrNull(row, 5)),
+                    row.getString(6),
+                    State.of(row.getString(7))),
+            names(ids.keySet()),
+            tenants(ids.keySet()),
+            Ids.of(ids.values()));
   }
 
   private static Earlier read(ResultSet row) throws SQLException {
@@ -99,6 +109,7 @@ public final class EarlierMessages {
         Tx.longOrNull(row, 7),
         row.getString(8),
         Window.of(row.getLong(9), Tx.longOrNull(row, 10)),
+        row.getString(12),
         State.of(row.getString(11)));
   }
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param search an id, a key, a message id or a correlation id
  * @param cause see {@link FailureIndex}
+ * @param closingEvents whether these can match too
  */
 public record Filter(
     @Nullable State state,
@@ -32,7 +33,8 @@ public record Filter(
     @Nullable Long dueAfter,
     @Nullable Long dueBefore,
     @Nullable String search,
-    @Nullable Long cause) {
+    @Nullable Long cause,
+    boolean closingEvents) {
   public static final List<String> FIELDS =
       List.of(
           "state",
@@ -82,10 +84,15 @@ public record Filter(
         after == null ? null : Times.end("dueAfter", after, null),
         before == null ? null : Times.start("dueBefore", before, null),
         text.apply("search"),
-        cause == null ? null : Long.valueOf(FailureIndex.decode(cause)));
+        cause == null ? null : Long.valueOf(FailureIndex.decode(cause)),
+        true);
   }
 
-  public Filter with(State other) {
+  /**
+   * For acting on the messages in a state. A filter for a story does not mean its waiting closing
+   * event, though they share many fields.
+   */
+  public Filter toActOn(State other) {
     return new Filter(
         other,
         exchange,
@@ -100,6 +107,7 @@ public record Filter(
         dueAfter,
         dueBefore,
         search,
-        cause);
+        cause,
+        other != State.SCHEDULED || type != null || messageId != null);
   }
 }

@@ -41,4 +41,5 @@ public class MessageRecord {
   public boolean mayHaveLeft;
   public @Nullable Long closes;
   public @Nullable Long closingEvent;
+  public @Nullable String closingEventState;
 }

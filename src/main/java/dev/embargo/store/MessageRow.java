@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param startsAt null only in a rejected message, until an edit gives it a start
  * @param endsAt null for no end; in a rejected message, for an end that no edit has set
  * @param parked whether the body was too large to store; the content then has an empty one
+ * @param statedWindow only in a rejected message that stated a start; {@link Window#UNREADABLE} if
+ *     that could not be read
  */
 public record MessageRow(
     long id,
@@ -22,10 +24,20 @@ public record MessageRow(
     @Nullable Long endsAt,
     Addressing addressing,
     Content content,
-    boolean parked) {
-
-  /** When and how it came, and how often it has been changed since. */
-  public record Origin(long acceptedAt, String wayIn, int revision) {}
+    boolean parked,
+    @Nullable Window statedWindow) {
+  /**
+   * When and how it came, and how often it has been changed since.
+   *
+   * @param sender the id of the caller who scheduled it, if it came with a login
+   * @param closes in a closing event, the id of the message that it closes
+   */
+  public record Origin(
+      long acceptedAt, String wayIn, int revision, @Nullable String sender, @Nullable Long closes) {
+    public Origin revised() {
+      return new Origin(acceptedAt, wayIn, revision + 1, sender, closes);
+    }
+  }
 
   /**
    * How repeats and keys find it.
@@ -38,11 +50,28 @@ public record MessageRow(
     }
   }
 
+  /** A message that has passed validation. */
+  public MessageRow(
+      long id,
+      Origin origin,
+      Identity identity,
+      Window window,
+      Addressing addressing,
+      Content content) {
+    this(
+        id, origin, identity, window.start(), window.endOrNull(), addressing, content, false, null);
+  }
+
   public Window window() {
     return Window.of(Objects.requireNonNull(startsAt), endsAt);
   }
 
+  public MessageRow with(Window other) {
+    return new MessageRow(id, origin, identity, other, addressing, content);
+  }
+
   public MessageRow with(Identity other) {
-    return new MessageRow(id, origin, other, startsAt, endsAt, addressing, content, parked);
+    return new MessageRow(
+        id, origin, other, startsAt, endsAt, addressing, content, parked, statedWindow);
   }
 }

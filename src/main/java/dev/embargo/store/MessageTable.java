@@ -31,7 +31,7 @@ public final class MessageTable {
       """
       id, accepted_at, way_in, revision, fingerprint_high, fingerprint_low, keyed_digest, valid,
       starts_at, ends_at, source, tenant, key, version, on_close, exchange, routing_key,
-      message_id, correlation_id, type, app_id, envelope""";
+      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end""";
   private static final byte[] NO_BYTES = {};
 
   private MessageTable() {}
@@ -50,7 +50,8 @@ public final class MessageTable {
           MessageRow.Identity identity = row.identity();
           Addressing addressing = row.addressing();
           Content content = row.content();
-          out.row(23)
+          Window stated = row.statedWindow();
+          out.row(27)
               .bigint(row.id())
               .bigint(row.origin().acceptedAt())
               .text(row.origin().wayIn())
@@ -70,7 +71,10 @@ public final class MessageTable {
               .text(content.correlationId())
               .text(content.type())
               .text(content.appId());
-          out.bytes(content.envelope()).bytes(row.parked() ? null : content.body());
+          out.bytes(content.envelope()).text(row.origin().sender()).bigint(row.origin().closes());
+          out.bigint(stated == null ? null : Long.valueOf(stated.start()))
+              .bigint(stated == null ? null : stated.endOrNull());
+          out.bytes(row.parked() ? null : content.body());
         });
   }
 
@@ -83,7 +87,12 @@ public final class MessageTable {
         row ->
             new MessageRow(
                 row.getLong(1),
-                new MessageRow.Origin(row.getLong(2), row.getString(3), row.getInt(4)),
+                new MessageRow.Origin(
+                    row.getLong(2),
+                    row.getString(3),
+                    row.getInt(4),
+                    row.getString(23),
+                    Tx.longOrNull(row, 24)),
                 new MessageRow.Identity(
                     new Fingerprint(row.getLong(5), row.getLong(6)),
                     Tx.longOrNull(row, 7),
@@ -99,12 +108,15 @@ public final class MessageTable {
                     new Destination(row.getString(16), row.getString(17))),
                 new Content(
                     row.getBytes(22),
-                    Objects.requireNonNullElse(row.getBytes(23), NO_BYTES),
+                    Objects.requireNonNullElse(row.getBytes(27), NO_BYTES),
                     row.getString(18),
                     row.getString(19),
                     row.getString(20),
                     row.getString(21)),
-                row.getBoolean(24)),
+                row.getBoolean(28),
+                row.getObject(25) == null
+                    ? null
+                    : Window.of(row.getLong(25), Tx.longOrNull(row, 26))),
         bodies,
         ids);
   }
@@ -162,18 +174,20 @@ public final class MessageTable {
         row.id());
   }
 
-  /** Moves the windows of messages; a null leaves that end where it is. */
-  public static void moveWindows(Tx tx, long[] ids, @Nullable Long start, @Nullable Long end) {
+  /** Stores the windows that these messages now have. */
+  public static void moveWindows(Tx tx, List<MessageRow> rows) {
+    long[] ids = Ids.of(rows, MessageRow::id);
     tx.update(
         """
-        update scheduled_message
-        set revision = revision + 1, keyed_digest = null, starts_at = coalesce(?::bigint, starts_at),
-            ends_at = nullif(coalesce(?::bigint, ends_at), 9223372036854775807)
-        where id = any(?)
+        update scheduled_message m
+        set revision = revision + 1, keyed_digest = null, starts_at = moved.starts_at,
+            ends_at = nullif(moved.ends_at, 9223372036854775807)
+        from unnest(?::bigint[], ?::bigint[], ?::bigint[]) moved (id, starts_at, ends_at)
+        where m.id = moved.id
         """,
-        start,
-        end,
-        ids);
+        ids,
+        Ids.of(rows, row -> row.window().start()),
+        Ids.of(rows, row -> row.window().end()));
   }
 
   /** Takes messages out of the store, so that they can be written again or never were. */
@@ -195,10 +209,5 @@ public final class MessageTable {
         "select id, octet_length(envelope) + coalesce(octet_length(body), 0) from scheduled_message where id = any(?)",
         row -> Map.entry(row.getLong(1), row.getInt(2)),
         ids);
-  }
-
-  public static long[] exceptWayIn(Tx tx, long[] ids, String wayIn) {
-    return tx.longs(
-        "select id from scheduled_message where id = any(?) and way_in <> ?", ids, wayIn);
   }
 }

@@ -76,6 +76,23 @@ public final class OutcomeTable {
     return discarded;
   }
 
+  /** Gives those of these messages that could still be retried an end from which they cannot. */
+  public static void endForGood(Tx tx, long[] ids, Ending ending) {
+    long[] ended =
+        tx.longs(
+            """
+        update outcome set state = ?, code = ?, reason = ?, ended_at = embargo_now(), kept_from = embargo_now()
+        where id = any(?) and state in ('failed', 'expired') returning id
+        """,
+            ending.state().label(),
+            ending.storedCode(),
+            ending.reason(),
+            ids);
+    if (ended.length > 0) {
+      tx.announce(new Ended(ending.state(), ended));
+    }
+  }
+
   /** Moves outcomes into the history, as the messages are about to be scheduled again. */
   public static void reopen(Tx tx, long[] ids) {
     tx.update(

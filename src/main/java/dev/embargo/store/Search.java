@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,8 @@ public final class Search {
   private static final int MOST_ROWS_PER_CALL = 50_000;
   private static final int MOST_ROWS_PER_STATEMENT = 8_192;
   private static final String NEWEST_FIRST = "id desc";
+  private static final String SOONEST_FIRST = "due_at, id";
+  private static final int MOST_IN_ONE_PAGE = 10_000;
 
   /** Past every other character, so that it ends the range of a prefix. */
   static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
@@ -48,9 +51,9 @@ public final class Search {
       select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
-                 ?::bigint, ?::bigint, ?::text, ?::bigint
+                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean
         ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
-             due_after, due_before, search, cause)
+             due_after, due_before, search, cause, closing_events)
         where m.id = walk.%1$s
           and (f.state is null or m.state = f.state)
           and (f.exchange is null or m.exchange = f.exchange)
@@ -66,6 +69,7 @@ public final class Search {
           and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
           and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
           and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
+          and (f.closing_events or m.closes is null)
         offset 0)
       from (%3$s) walk (key, tenant, due_at, id) order by %4$s
       """;
@@ -73,13 +77,36 @@ public final class Search {
   private Search() {}
 
   public static Page find(Tx tx, Filter filter, @Nullable Cursor from, int limit) {
+    return find(tx, filter, from, limit, (at, rows) -> walk(filter, at, rows));
+  }
+
+  /**
+   * Scheduled messages, such that none on a later page is due before one on this. Few enough come
+   * as one page by the best index; more than that takes a walk through all timers.
+   */
+  public static Page findSoonestFirst(Tx tx, Filter filter, @Nullable Cursor from, int limit) {
+    if (from == null && !walk(filter, null, limit).order().equals(SOONEST_FIRST)) {
+      Page all = find(tx, filter, null, MOST_IN_ONE_PAGE);
+      if (all.next() == null) {
+        return all;
+      }
+    }
+    return find(tx, filter, from, limit, (at, rows) -> byDueTime(filter, at, rows));
+  }
+
+  private static Page find(
+      Tx tx,
+      Filter filter,
+      @Nullable Cursor from,
+      int limit,
+      BiFunction<@Nullable Cursor, Integer, Walk> walk) {
     List<Long> ids = new ArrayList<>();
     Cursor at = from;
     int rows = limit + 1;
     for (int looked = 0;
         looked < MOST_ROWS_PER_CALL;
         looked += rows, rows = Math.min(rows * 4, MOST_ROWS_PER_STATEMENT)) {
-      List<Step> steps = step(tx, filter, walk(filter, at, rows));
+      List<Step> steps = step(tx, filter, walk.apply(at, rows));
       for (Step step : steps) {
         if (step.matches() && ids.size() == limit) {
           return new Page(ids, at);
@@ -113,7 +140,8 @@ public final class Search {
         filter.dueAfter(),
         filter.dueBefore(),
         filter.search(),
-        filter.cause());
+        filter.cause(),
+        filter.closingEvents());
     parameters.addAll(walk.parameters());
     return tx.list(
         CHECK.formatted(walk.message(), walk.candidate(), walk.sql(), walk.order()),
@@ -274,7 +302,7 @@ public final class Search {
                  order by due_at, turn limit ?) waiting
         order by due_at, turn limit ?"""
             .formatted(LANES),
-        "due_at, id",
+        SOONEST_FIRST,
         List.of(
             bits,
             wanted,

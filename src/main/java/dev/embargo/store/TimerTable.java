@@ -18,6 +18,9 @@ public final class TimerTable {
     }
   }
 
+  /** Where a timer goes, with its message as that now is. */
+  public record Move(MessageRow message, long dueAt, long turn, int size) {}
+
   /** Whether a window of a scheduled message had closed, as of a moment. */
   public record Closed(long now, boolean any) {}
 
@@ -29,14 +32,14 @@ public final class TimerTable {
   public static void insert(Tx tx, List<NewTimer> timers, int lanes) {
     Map<Integer, Long> earliest = new HashMap<>();
     tx.copy(
-        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant, turn) from stdin binary",
+        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant, turn, waits_for) from stdin binary",
         timers,
         (out, timer) -> {
           MessageRow message = timer.message();
           Addressing addressing = message.addressing();
           int destination = addressing.destination().number();
           earliest.merge(destination % lanes, timer.dueAt(), Math::min);
-          out.row(11)
+          out.row(12)
               .bigint(message.id())
               .bigint(timer.dueAt())
               .bigint(message.endsAt())
@@ -47,7 +50,8 @@ public final class TimerTable {
               .bool(addressing.onClose() != null)
               .bool(timer.wasDue())
               .text(addressing.tenant())
-              .bigint(message.id());
+              .bigint(message.id())
+              .text(ReadProgressTable.wayOf(message));
         });
     earliest.forEach((lane, dueAt) -> tx.announce(new TimerSet(lane, dueAt)));
   }
@@ -188,43 +192,31 @@ public final class TimerTable {
         ids);
   }
 
-  /** Moves timers; a null leaves that end where it is. */
-  public static void move(Tx tx, long[] ids, @Nullable Long dueAt, @Nullable Long endsAt) {
+  /** A message that keeps its destination keeps its lane, and so its place behind a rule. */
+  public static void move(Tx tx, List<Move> moves, int lanes) {
     announce(
         tx,
         """
         with moved as (
-          update timer set was_due = was_due or due_at <= embargo_now(), due_at = coalesce(?::bigint, due_at),
-                           ends_at = nullif(coalesce(?::bigint, %s), 9223372036854775807), lapses = false
-          where id = any(?) returning lane, due_at
-        )
-        """
-            .formatted(WINDOW_END),
-        dueAt,
-        endsAt,
-        ids);
-  }
-
-  /** Follows an edit. A message that keeps its destination keeps its lane, and so its turn. */
-  public static void rewrite(Tx tx, MessageRow message, long dueAt, int lanes) {
-    int destination = message.addressing().destination().number();
-    announce(
-        tx,
-        """
-        with moved as (
-          update timer set was_due = was_due or due_at <= embargo_now(), due_at = ?, ends_at = ?::bigint,
-                           lane = case when destination = ? then lane else ? end, destination = ?, size = ?,
-                           lapses = false
-          where id = ? returning lane, due_at
+          update timer t
+          set was_due = was_due or t.due_at <= embargo_now(), due_at = new.due_at, turn = new.turn,
+              ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false,
+              lane = case when t.destination = new.destination then lane else new.destination % ? end,
+              destination = new.destination
+          from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
+               new (id, due_at, turn, ends_at, destination, size)
+          -- By address, so that no plan can walk the timers instead. The rows are locked, so they stay put.
+          where t.ctid = (select ctid from timer where id = new.id)
+          returning t.lane, t.due_at
         )
         """,
-        dueAt,
-        message.endsAt(),
-        destination,
-        destination % lanes,
-        destination,
-        message.content().size(),
-        message.id());
+        lanes,
+        Ids.of(moves, move -> move.message().id()),
+        Ids.of(moves, Move::dueAt),
+        Ids.of(moves, Move::turn),
+        Ids.of(moves, move -> move.message().window().end()),
+        Ids.of(moves, move -> move.message().addressing().destination().number()),
+        Ids.of(moves, Move::size));
   }
 
   private static void announce(Tx tx, String withMoved, @Nullable Object... parameters) {

@@ -12,9 +12,12 @@ import dev.embargo.harness.Sandbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -178,6 +181,32 @@ class BulkIT {
     assertThat(first.required("items")).isEmpty();
     assertThat(ids("routingKey=needle&cursor=" + first.required("next").asText()))
         .containsExactly(needle);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"routingKey", "keyPrefix"})
+  void aBulkReleaseKeepsTheOrderOfTheStarts(String field) {
+    String name = "early-" + field;
+    Inbox inbox = sandbox.broker().inbox(name);
+    Instant first = inSeconds(3600);
+    List<Integer> places = new ArrayList<>(IntStream.range(0, MANY).boxed().toList());
+    Collections.shuffle(places, new Random(1));
+    http.post(
+            "/messages/batch",
+            places.stream()
+                .map(
+                    place ->
+                        RestMessage.to(name)
+                            .id(place.toString())
+                            .key(name + place)
+                            .visibleFrom(first.plusSeconds(place)))
+                .toList())
+        .expect(200);
+
+    assertReport(bulk("release", Map.of("filter", Map.of(field, name))), MANY, MANY);
+
+    assertThat(inbox.await(MANY).stream().map(arrival -> Integer.valueOf(arrival.messageId())))
+        .isSorted();
   }
 
   private void scheduleMany(RestMessage message) {

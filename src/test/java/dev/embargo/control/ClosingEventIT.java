@@ -17,6 +17,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -56,7 +58,7 @@ class ClosingEventIT {
     sandbox.broker().publish(AmqpMessage.to("news.sent").header("x-schedule-cancel", "budget"));
     readers.await("erratum:close");
     assertThat(readers.messageIds()).containsExactly("final", "erratum", "erratum:close");
-    assertThat(takeDowns("draft")).isEmpty();
+    assertThat(closingEvents("draft")).isEmpty();
   }
 
   @Test
@@ -76,16 +78,16 @@ class ClosingEventIT {
 
     http.patch("/messages/" + id, Map.of("visibleFrom", start, "visibleTo", end)).expect(200);
 
-    Arrival takeDown = inbox.await("edited:close");
-    assertThat(takeDown.at()).isAfterOrEqualTo(end);
-    assertThat(takeDown.dueAt()).isEqualTo(end);
-    assertThat(takeDown.routingKey()).isEqualTo("edited.closed");
-    assertThat(takeDown.header("x-embargo-closes")).isEqualTo(id);
-    assertThat(takeDown.headers()).doesNotContainKey("own");
-    assertThat(takeDown.text()).doesNotContain("secret");
+    Arrival closingEvent = inbox.await("edited:close");
+    assertThat(closingEvent.at()).isAfterOrEqualTo(end);
+    assertThat(closingEvent.dueAt()).isEqualTo(end);
+    assertThat(closingEvent.routingKey()).isEqualTo("edited.closed");
+    assertThat(closingEvent.header("x-embargo-closes")).isEqualTo(id);
+    assertThat(closingEvent.headers()).doesNotContainKey("own");
+    assertThat(closingEvent.text()).doesNotContain("secret");
     assertThat(
             Stream.of("closes", "messageId", "correlationId", "key", "visibleFrom", "visibleTo")
-                .map(field -> takeDown.json().path(field).asText()))
+                .map(field -> closingEvent.json().path(field).asText()))
         .containsExactly(id, "edited", "c", "edited", start.toString(), end.toString());
   }
 
@@ -103,7 +105,7 @@ class ClosingEventIT {
     sandbox.service().start();
 
     inbox.await("crashed:close");
-    assertThat(takeDowns("crashed")).hasSize(1);
+    assertThat(closingEvents("crashed")).hasSize(1);
   }
 
   @Test
@@ -127,8 +129,8 @@ class ClosingEventIT {
 
     http.patch("/messages/" + id, Map.of("visibleTo", end)).expect(200);
 
-    assertThat(takeDowns("refused"))
-        .extracting(takeDown -> takeDown.path("visibleFrom").asText())
+    assertThat(closingEvents("refused"))
+        .extracting(closingEvent -> closingEvent.path("visibleFrom").asText())
         .containsExactly(end.toString());
     assertThat(http.delete("/messages/" + id).expect(200).path("mayHaveLeft").asBoolean()).isTrue();
     inbox.await("refused:close");
@@ -157,25 +159,126 @@ class ClosingEventIT {
     http.delete("/messages/" + cancelled).expect(200);
     sandbox.api().await(unroutable, "expired");
 
-    assertThat(takeDowns("unroutable")).isEmpty();
-    assertThat(takeDowns("cancelled")).isEmpty();
+    assertThat(closingEvents("unroutable")).isEmpty();
+    assertThat(closingEvents("cancelled")).isEmpty();
     assertThat(inbox.messageIds()).doesNotContain("unroutable:close", "cancelled:close");
   }
 
   @Test
-  void itNeedsAnEndWhichNoEditMayRemove() {
-    String id = http.schedule(closing("endless").waiting().visibleTo(inSeconds(7200)));
+  void withNoEndItWaitsForACancel() {
+    Inbox inbox = sandbox.broker().inbox("endless.*");
+    String id = http.schedule(closing("endless").key("endless"));
+    assertThat(sandbox.api().await(id, "delivered").path("closingEventState").asText())
+        .isEqualTo("scheduled");
 
-    assertThat(http.post("/messages", closing("endless")).expect(400).path("field").asText())
-        .isEqualTo("onClose");
-    http.patch("/messages/" + id, Collections.singletonMap("visibleTo", null)).expect(400);
+    JsonNode correction =
+        sandbox
+            .api()
+            .await(
+                http.schedule(RestMessage.to("endless.sent").id("mended").key("endless")),
+                "delivered");
+    assertThat(correction.has("visibleTo")).isFalse();
+    http.delete("/keys/endless").expect(200);
+
+    assertThat(inbox.await("mended:close").json().get("visibleTo").isNull()).isTrue();
+    assertThat(inbox.messageIds()).containsExactlyInAnyOrder("endless", "mended", "mended:close");
+  }
+
+  @Test
+  void aCorrectionWithNoWindowInheritsItBeforeAndAfterTheDelivery() {
+    Inbox inbox = sandbox.broker().inbox("heir.*");
+    Instant end = inSeconds(7200);
+    RestMessage correction = RestMessage.to("heir.sent").key("heir");
+    http.schedule(closing("heir").key("heir").waiting().visibleTo(end));
+    String before = http.schedule(correction.id("before"));
+    http.post("/messages/" + before + "/release").expect(200);
+    sandbox.api().await(before, "delivered");
+
+    JsonNode after = sandbox.api().await(http.schedule(correction.id("after")), "delivered");
+
+    assertThat(after.path("visibleTo").asText()).isEqualTo(end.toString());
+    assertThat(
+            sandbox.api().awaitByMessageId("after:close", "scheduled").path("visibleFrom").asText())
+        .isEqualTo(end.toString());
+    sandbox.api().awaitByMessageId("before:close", "replaced");
+    inbox.await("after");
+    assertThat(inbox.messageIds()).containsExactly("before", "after");
+  }
+
+  @Test
+  void aStoryAndItsClosingEventNameEachOtherAndSayWhetherItHasLeft() {
+    Inbox inbox = sandbox.broker().inbox("linked.*");
+    http.put("/destinations?routingKey=linked.closed", Map.of("paused", true)).expect(200);
+    String id = http.schedule(story("linked"));
+    sandbox.api().await(id, "delivered");
+
+    JsonNode story = http.delete("/messages/" + id).expect(200);
+
+    assertThat(story.findValuesAsText("detail")).noneMatch(detail -> detail.contains("was sent"));
+    assertThat(story.path("closingEventState").asText()).isEqualTo("scheduled");
+    assertThat(sandbox.api().get(story.required("closingEvent").asText()).path("closes").asText())
+        .isEqualTo(id);
+    http.delete("/destinations?routingKey=linked.closed").expect(200);
+    inbox.await("linked:close");
+    Wait.until(
+        "the story to say so",
+        () -> sandbox.api().get(id).path("closingEventState").asText().equals("delivered"));
+  }
+
+  @Test
+  void aBulkActionLeavesAClosingEventAloneUnlessItIsNamed() {
+    sandbox.broker().inbox("spared.*");
+    String story = http.schedule(story("spared").with("correlationId", "spared"));
+    sandbox.api().await(story, "delivered");
+
+    for (String action : List.of("cancel", "release")) {
+      assertThat(changedBy(action, Map.of("correlationId", "spared"))).isZero();
+    }
+
+    sandbox.api().awaitByMessageId("spared:close", "scheduled");
+    assertThat(changedBy("cancel", Map.of("correlationId", "spared", "type", "embargo.closed")))
+        .isOne();
+  }
+
+  @Test
+  void aRoundWritesItsClosingEventWhileEveryOtherConnectionWaitsForALock() {
+    Inbox inbox = sandbox.broker().inbox("crowded.*");
+    String wanted = http.schedule(RestMessage.to("wanted").waiting());
+    ExecutorService callers = Executors.newCachedThreadPool();
+    try (Fault crowd = sandbox.database().lockTimer(wanted)) {
+      try (Fault round =
+          sandbox.database().lockTimer(http.schedule(story("crowded").visibleFrom(inSeconds(3))))) {
+        sandbox.database().awaitBlockedWriter();
+        Collections.nCopies(19, wanted)
+            .forEach(id -> callers.execute(() -> http.delete("/messages/" + id)));
+        Wait.until(
+            "the connections for requests to be used up",
+            () -> sandbox.database().blockedWriters() >= 6);
+      }
+
+      inbox.await("crowded");
+      assertThat(sandbox.database().blockedWriters()).isGreaterThanOrEqualTo(5);
+    } finally {
+      callers.shutdown();
+    }
+  }
+
+  private static RestMessage story(String name) {
+    return closing(name).visibleTo(inSeconds(3600));
+  }
+
+  private int changedBy(String action, Map<String, String> filter) {
+    return http.post("/messages/" + action, Map.of("filter", filter))
+        .expect(200)
+        .required("changed")
+        .asInt();
   }
 
   private static RestMessage closing(String name) {
     return RestMessage.to(name + ".sent").id(name).with("onClose", name + ".closed");
   }
 
-  private static List<JsonNode> takeDowns(String messageId) {
+  private static List<JsonNode> closingEvents(String messageId) {
     return sandbox.api().list(Map.of("messageId", messageId + ":close"));
   }
 }

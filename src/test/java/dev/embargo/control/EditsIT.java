@@ -249,7 +249,88 @@ class EditsIT {
         .isZero();
   }
 
+  @Test
+  void aCancelDiscardsWhatWasRejectedBeforeItAndNothingAfterIt() {
+    AmqpMessage bad =
+        AmqpMessage.to("bad").header("x-schedule-key", "bad").header("x-delay", "soon");
+    sandbox.broker().publish(bad.id("long-before"));
+    idOf("long-before", "rejected");
+
+    sandbox
+        .broker()
+        .publish(
+            bad.id("before"),
+            AmqpMessage.to("bad").header("x-schedule-cancel", "bad"),
+            bad.id("after"));
+
+    String after = idOf("after", "rejected");
+    idOf("long-before", "cancelled");
+    idOf("before", "cancelled");
+    assertThat(http.state(after)).isEqualTo("rejected");
+    assertThat(http.delete("/keys/bad").expect(200).path("id").asText()).isEqualTo(after);
+    assertThat(http.state(after)).isEqualTo("cancelled");
+  }
+
+  @Test
+  void aMessageThatWasTriedMayHaveLeftEvenIfItsStartIsMovedAhead() {
+    String id = http.schedule(RestMessage.to("unbound"));
+    sandbox.api().await(id, "failed");
+    http.patch("/messages/" + id, Map.of("visibleFrom", inSeconds(3600))).expect(200);
+    http.post("/messages/" + id + "/retry").expect(200);
+
+    assertThat(http.delete("/messages/" + id).expect(200).path("mayHaveLeft").asBoolean()).isTrue();
+  }
+
+  @Test
+  void aNewBodyIsReadInTheZoneOfItsMessage() {
+    String body = "{\"visibility\": {\"from\": \"2080-01-0%dT09:00:00\"}}";
+    sandbox
+        .broker()
+        .publish(
+            AmqpMessage.to("zoned")
+                .id("zoned")
+                .header("X-Visible-Zone", "America/New_York")
+                .body(body.formatted(3)));
+
+    JsonNode edited =
+        http.patch(
+                "/messages/" + idOf("zoned", "scheduled"), Map.of("payloadText", body.formatted(4)))
+            .expect(200);
+
+    assertThat(edited.path("visibleFrom").asText()).isEqualTo("2080-01-04T14:00:00Z");
+  }
+
+  @Test
+  void aFailedClosingEventIsNotRetriedOverACorrection() {
+    sandbox.broker().inbox("corrected.sent");
+    sandbox
+        .api()
+        .await(
+            http.schedule(
+                RestMessage.to("corrected.sent")
+                    .id("corrected")
+                    .with("onClose", "corrected.closed")
+                    .key("corrected")),
+            "delivered");
+    http.delete("/keys/corrected").expect(200);
+    String closingEvent = idOf("corrected:close", "failed");
+    http.post("/messages/" + closingEvent + "/retry").expect(200);
+    sandbox.api().await(closingEvent, "failed");
+
+    sandbox
+        .api()
+        .await(http.schedule(RestMessage.to("corrected.sent").key("corrected")), "delivered");
+
+    assertThat(sandbox.api().await(closingEvent, "replaced").path("code").asText())
+        .isEqualTo("superseded");
+    http.post("/messages/" + closingEvent + "/retry").expect(409);
+  }
+
   private static String pathOf(String messageId, String state) {
-    return "/messages/" + sandbox.api().awaitByMessageId(messageId, state).required("id").asText();
+    return "/messages/" + idOf(messageId, state);
+  }
+
+  private static String idOf(String messageId, String state) {
+    return sandbox.api().awaitByMessageId(messageId, state).required("id").asText();
   }
 }

@@ -1,6 +1,7 @@
 package dev.embargo.control;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 final class Model {
   static final int NOW = 0;
   static final int NEVER = Integer.MAX_VALUE;
+  static final int UNREADABLE = Integer.MAX_VALUE;
 
   /** Everything that makes two messages the same. A null time or version is not stated. */
   record Sent(
@@ -26,10 +28,35 @@ final class Model {
       Long version,
       Integer start,
       Integer end,
-      String body) {}
+      String body,
+      Integer delay,
+      boolean onClose) {
+    boolean statesStart() {
+      return start != null || saysNow();
+    }
+
+    boolean saysNow() {
+      return start == null && delay != null && delay == 0;
+    }
+
+    List<Object> identity() {
+      return Arrays.asList(tenant, messageId, route, key, version, start, end, body);
+    }
+  }
+
+  /** What a correction takes over. */
+  private record Kept(int start, int end, boolean onClose) {}
 
   /** What can be seen of a message. */
-  record View(String messageId, String state, String route, Integer start, int end, int repeats) {}
+  record View(
+      String messageId,
+      String state,
+      String route,
+      Integer start,
+      int end,
+      int repeats,
+      boolean onClose,
+      String closingEvent) {}
 
   static final class Message {
     final Sent sent;
@@ -42,12 +69,20 @@ final class Model {
     int repeats;
     boolean holdsKey;
     boolean touchedSince;
+    boolean onClose;
+
+    /** The state of its closing event, once it has one. */
+    String closingEvent;
+
+    /** Of a message under a key that was rejected for something else, or {@link #UNREADABLE}. */
+    Integer statedStart;
 
     Message(Sent sent, String state) {
       this.sent = sent;
       this.state = state;
       this.route = sent.route();
       this.body = sent.body();
+      this.onClose = sent.onClose();
     }
 
     boolean is(String... states) {
@@ -55,7 +90,7 @@ final class Model {
     }
 
     View view() {
-      return new View(sent.messageId(), state, route, start, end, repeats);
+      return new View(sent.messageId(), state, route, start, end, repeats, onClose, closingEvent);
     }
   }
 
@@ -71,10 +106,12 @@ final class Model {
   /** Over AMQP there is nobody to refuse, so what REST would refuse is recorded. */
   int schedule(Sent sent, boolean keep, boolean overAmqp) {
     Message earlier =
-        sent.key() == null ? last(m -> m.sent.equals(sent)) : under(sent.tenant(), sent.key());
+        sent.key() == null
+            ? last(m -> m.sent.identity().equals(sent.identity()))
+            : under(sent.tenant(), sent.key());
     if (earlier != null
-        && earlier.sent.equals(sent)
-        && (sent.key() == null || !(earlier.is("cancelled") || earlier.touchedSince))) {
+        && earlier.sent.identity().equals(sent.identity())
+        && (sent.key() == null || changesNothing(sent, earlier))) {
       earlier.repeats++;
       return earlier.is("cancelled") ? 409 : 200;
     }
@@ -88,10 +125,19 @@ final class Model {
       return 200;
     }
     boolean replaces = earlier != null && earlier.is("scheduled");
-    boolean inherits = replaces && sent.start() == null;
+    Kept kept = sent.key() == null ? new Kept(NOW, NEVER, false) : keptFor(sent, earlier);
+    if (kept.start() == UNREADABLE) {
+      if (overAmqp) {
+        reject(sent, null);
+      }
+      return 400;
+    }
     Message message = new Message(sent, "scheduled");
-    message.start = Objects.requireNonNullElse(sent.start(), inherits ? earlier.start : NOW);
-    message.end = Objects.requireNonNullElse(sent.end(), inherits ? earlier.end : NEVER);
+    message.start = Objects.requireNonNullElse(sent.start(), sent.saysNow() ? NOW : kept.start());
+    message.onClose |= kept.onClose();
+    boolean keepsEnd =
+        sent.start() == null || (kept.onClose() && !sent.onClose() && message.start < kept.end());
+    message.end = Objects.requireNonNullElse(sent.end(), keepsEnd ? kept.end() : NEVER);
     if (isClosed(message.start, message.end)) {
       if (!overAmqp) {
         return 422;
@@ -107,15 +153,56 @@ final class Model {
     return 201;
   }
 
-  void reject(Sent sent) {
-    messages.add(new Message(sent, "rejected"));
+  private static boolean changesNothing(Sent sent, Message latest) {
+    return !latest.is("cancelled")
+        && !latest.touchedSince
+        && !(sent.saysNow() && latest.start > NOW)
+        && (latest.onClose || !sent.onClose());
+  }
+
+  private Kept keptFor(Sent sent, Message latest) {
+    Message open =
+        last(m -> isUnder(m, sent.tenant(), sent.key()) && "scheduled".equals(m.closingEvent));
+    Kept kept = open == null ? new Kept(NOW, NEVER, false) : new Kept(NOW, open.end, true);
+    if (latest != null && (latest.is("scheduled") || (!sent.statesStart() && latest.start > NOW))) {
+      kept = new Kept(latest.start, latest.end, latest.onClose);
+    } else if (latest != null && latest.is("failed") && latest.end > NOW) {
+      kept = new Kept(NOW, latest.end, latest.onClose);
+    }
+    Message rejected =
+        rejectedSince(latest, sent.tenant(), sent.key()).stream()
+            .filter(m -> m.statedStart != null)
+            .reduce((first, second) -> second)
+            .orElse(null);
+    return sent.statesStart() || rejected == null || rejected.statedStart <= NOW
+        ? kept
+        : new Kept(Math.max(kept.start(), rejected.statedStart), kept.end(), kept.onClose());
+  }
+
+  private List<Message> rejectedSince(Message latest, String tenant, String key) {
+    return messages.subList(messages.indexOf(latest) + 1, messages.size()).stream()
+        .filter(m -> isUnder(m, tenant, key))
+        .toList();
+  }
+
+  void reject(Sent sent, Integer statedStart) {
+    Message message = new Message(sent, "rejected");
+    message.statedStart = statedStart;
+
+    messages.add(message);
   }
 
   int cancel(Message message) {
     if (message.is("scheduled", "failed", "rejected")) {
       message.state = "cancelled";
     }
-    return message.is("cancelled") ? 200 : 409;
+    return close(message) || message.is("cancelled") ? 200 : 409;
+  }
+
+  private static boolean close(Message message) {
+    boolean waits = "scheduled".equals(message.closingEvent);
+    message.closingEvent = waits ? "delivered" : message.closingEvent;
+    return waits;
   }
 
   int cancelKey(String tenant, String key, Long version) {
@@ -124,11 +211,16 @@ final class Model {
     }
     see(tenant, key, version);
     Message latest = under(tenant, key);
+    List<Message> others = new ArrayList<>(rejectedSince(latest, tenant, key));
+    others.removeIf(m -> !m.is("rejected"));
+    others.addAll(where(m -> isUnder(m, tenant, key) && "scheduled".equals(m.closingEvent)));
+    others.forEach(this::cancel);
     if (latest == null) {
-      return 404;
+      return others.isEmpty() ? 404 : 200;
     }
     latest.touchedSince = true;
-    return cancel(latest);
+    int status = cancel(latest);
+    return others.isEmpty() ? status : 200;
   }
 
   int editWindow(Message message, Integer start, Integer end) {
@@ -169,10 +261,12 @@ final class Model {
 
   int retry(Message message) {
     if (!message.is("failed", "rejected", "expired")
-        || (message.holdsKey
-            && !message.equals(under(message.sent.tenant(), message.sent.key())))) {
+        || (message.sent.key() != null
+            && messages.indexOf(under(message.sent.tenant(), message.sent.key()))
+                > messages.indexOf(message))) {
       return 409;
     }
+
     if (message.start == null || (message.is("rejected") && message.start >= message.end)) {
       return 400;
     }
@@ -188,6 +282,15 @@ final class Model {
     for (Message message : messages) {
       if (message.is("scheduled") && message.start <= NOW && !paused.contains(message.route)) {
         message.state = message.route.equals(unboundRoute) ? "failed" : "delivered";
+        if (message.is("delivered")) {
+          where(
+                  m ->
+                      message.holdsKey
+                          && isUnder(m, message.sent.tenant(), message.sent.key())
+                          && "scheduled".equals(m.closingEvent))
+              .forEach(m -> m.closingEvent = "replaced");
+          message.closingEvent = message.onClose ? "scheduled" : null;
+        }
       }
     }
   }
@@ -205,7 +308,11 @@ final class Model {
   }
 
   private Message under(String tenant, String key) {
-    return last(m -> m.holdsKey && m.sent.tenant().equals(tenant) && key.equals(m.sent.key()));
+    return last(m -> m.holdsKey && isUnder(m, tenant, key));
+  }
+
+  private static boolean isUnder(Message message, String tenant, String key) {
+    return message.sent.tenant().equals(tenant) && key.equals(message.sent.key());
   }
 
   private Message last(Predicate<Message> test) {

@@ -33,6 +33,8 @@ class ModelIT {
     RandomUser user = new RandomUser(seed, sandbox);
     Inbox inbox = sandbox.broker().inbox(user.name + ".*");
 
+    Inbox closings = sandbox.broker().inbox("closed." + user.name);
+
     for (int step = 0; step < STEPS; step++) {
       user.act();
       Wait.untilAsserted(() -> compareRecords(user));
@@ -47,6 +49,10 @@ class ModelIT {
                 List.of(arrival.header("x-embargo-id"), arrival.routingKey(), arrival.text()))
         .containsExactlyInAnyOrderElementsOf(
             delivered.stream().map(m -> List.<Object>of(m.id, m.route, m.body)).toList());
+    List<Message> closed = user.model.where(message -> "delivered".equals(message.closingEvent));
+    assertThat(closings.await(closed.size()))
+        .extracting(arrival -> arrival.header("x-embargo-closes"))
+        .containsExactlyInAnyOrderElementsOf(closed.stream().map(m -> m.id).toList());
   }
 
   private static void compareRecords(RandomUser user) {
@@ -57,6 +63,7 @@ class ModelIT {
         .expect(200)
         .required("items")
         .forEach(records::add);
+    records.removeIf(record -> record.has("closes"));
     Collections.reverse(records);
     List<Message> expected = user.model.messages;
     assertThat(records.stream().map(record -> view(user, record)).toList())
@@ -74,7 +81,9 @@ class ModelIT {
         record.required("routingKey").asText(),
         user.translator.hour(record.get("visibleFrom"), null),
         user.translator.hour(record.get("visibleTo"), Model.NEVER),
-        record.required("repeats").asInt());
+        record.required("repeats").asInt(),
+        record.has("onClose"),
+        record.path("closingEventState").textValue());
   }
 
   private static void compareCounts(RandomUser user, String tenant) {
@@ -85,7 +94,9 @@ class ModelIT {
             "scheduled", "delivered", "expired", "cancelled", "replaced", "failed", "rejected")) {
       assertThat(stats.required("counts").required(state).asLong())
           .as(() -> state + " after\n" + String.join("\n", user.diary))
-          .isEqualTo(own.stream().filter(message -> message.is(state)).count());
+          .isEqualTo(
+              own.stream().filter(message -> message.is(state)).count()
+                  + own.stream().filter(message -> state.equals(message.closingEvent)).count());
     }
     assertThat(stats.requiredAt("/overdue/count").asLong())
         .isEqualTo(own.stream().filter(m -> m.is("scheduled") && m.start <= Model.NOW).count());

@@ -51,7 +51,7 @@ final class RandomUser {
       case 0, 1, 2, 3 -> schedule();
       case 4 -> scheduleBatch();
       case 5, 6, 7 -> publish();
-      case 8 -> cancel(anyMessage("scheduled"));
+      case 8 -> cancel(anyMessage("scheduled", "delivered"));
       case 9 -> cancelKey();
       case 10, 11 -> editWindow(anyMessage("scheduled", "rejected", "expired"));
       case 12 -> editContent(anyMessage("scheduled", "failed"));
@@ -103,6 +103,24 @@ final class RandomUser {
               .header("x-schedule-cancel", sent.key())
               .header("x-schedule-version", sent.version());
       model.cancelKey(sent.tenant(), sent.key(), sent.version());
+    } else if (sent.key() != null && random.nextInt(3) == 0) {
+      boolean readable = random.nextBoolean();
+      Sent bad =
+          new Sent(
+              sent.tenant(),
+              "bad" + diary.size(),
+              sent.route(),
+              sent.key(),
+              null,
+              oneOf(-2, 1, 3),
+              null,
+              "bad",
+              null,
+              false);
+      diary.add("publish an invalid " + bad + " readable " + readable);
+      instruction =
+          translator.amqp(bad).header(readable ? "x-schedule-conflict" : "x-delay", "soon");
+      model.reject(bad, readable ? bad.start() : Model.UNREADABLE);
     } else {
       boolean keep = keeps(sent);
       diary.add("publish " + sent + " keep " + keep);
@@ -118,8 +136,10 @@ final class RandomUser {
             null,
             null,
             null,
-            "mended");
-    model.reject(last);
+            "mended",
+            null,
+            false);
+    model.reject(last, null);
     broker.publish(instruction, translator.amqp(last).header("x-delay", "soon"));
   }
 
@@ -194,6 +214,10 @@ final class RandomUser {
                 m.sent.tenant().equals(tenant)
                     && (route == null ? m.sent.key() != null : m.route.equals(route))
                     && (action.equals("retry") ? m.is("failed", "rejected") : m.is("scheduled")));
+    if (action.equals("retry")
+        && matching.stream().anyMatch(m -> m.sent.key() != null && m.is("rejected"))) {
+      return;
+    }
     int changed = 0;
     for (Message message : dryRun ? List.<Message>of() : matching) {
       int status =
@@ -245,7 +269,9 @@ final class RandomUser {
             version,
             start,
             start != null && end != null && end <= start ? null : end,
-            "body" + random.nextInt(3));
+            "body" + random.nextInt(3),
+            oneOf(null, null, null, 0, -5),
+            random.nextInt(4) == 0);
     sentBefore.add(sent);
     return sent;
   }
@@ -261,8 +287,11 @@ final class RandomUser {
 
   /** Mostly one in a state that the operation is meant for. */
   private Message anyMessage(String... states) {
-    List<Message> suitable = model.where(message -> message.is(states));
-    return oneOf(suitable.isEmpty() || random.nextInt(5) == 0 ? model.messages : suitable);
+    // The mending of what was rejected under a key is left to CorrectionsIT.
+    List<Message> all =
+        model.where(message -> message.sent.key() == null || !message.is("rejected"));
+    List<Message> suitable = all.stream().filter(message -> message.is(states)).toList();
+    return oneOf(suitable.isEmpty() || random.nextInt(5) == 0 ? all : suitable);
   }
 
   private static String path(Message message) {

@@ -10,12 +10,17 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RetentionIT {
   @RegisterExtension
   static final Sandbox sandbox =
@@ -24,6 +29,7 @@ class RetentionIT {
               service.env("EMBARGO_RETENTION", "100ms").env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
 
   @Test
+  @Order(1)
   void whatHasEndedIsForgottenUnlessItAwaitsAPersonOrItsClosingEvent() {
     Http http = sandbox.http();
     Inbox inbox = sandbox.broker().inbox("bound");
@@ -67,5 +73,33 @@ class RetentionIT {
             Stream.of("scheduled", "delivered", "expired", "replaced", "failed", "rejected")
                 .map(state -> counts.required(state).asInt()))
         .containsExactly(2, 1, 0, 0, 1, 1);
+  }
+
+  @Test
+  @Order(2)
+  void aKeyRemembersItsStartAndItsCorrectionPastTheRetention() {
+    Http http = sandbox.http();
+    Inbox inbox = sandbox.broker().inbox("bound");
+    Instant tomorrow = inSeconds(86_400);
+    http.schedule(RestMessage.to("bound").key("secret").visibleFrom(tomorrow));
+    http.delete("/keys/secret").expect(200);
+    String failed = http.schedule(RestMessage.to("unbound").key("mended"));
+    sandbox.api().await(failed, "failed");
+    String correction = http.schedule(RestMessage.to("bound").key("mended"));
+    sandbox.api().await(correction, "delivered");
+    String last = http.schedule(RestMessage.to("bound").key("plain").id("last"));
+    inbox.await("last");
+    Wait.until("the purge", () -> http.get("/messages/" + last).status() == 404);
+
+    JsonNode retries =
+        http.post("/messages/retry", Map.of("filter", Map.of("key", "mended"))).expect(200);
+    JsonNode secret = http.post("/messages", RestMessage.to("bound").key("secret")).expect(201);
+
+    assertThat(retries.required("changed").asInt()).isZero();
+    assertThat(secret.required("visibleFrom").asText()).isEqualTo(tomorrow.toString());
+    http.delete("/messages/" + failed).expect(200);
+    Wait.until(
+        "the correction to be forgotten",
+        () -> http.get("/messages/" + correction).status() == 404);
   }
 }

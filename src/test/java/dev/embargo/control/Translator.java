@@ -17,6 +17,8 @@ record Translator(String name, Instant origin) {
         .body(sent.body())
         .visibleFrom(time(sent.start()))
         .visibleTo(time(sent.end()))
+        .with("delay", sent.delay())
+        .with("onClose", onClose(sent))
         .with("correlationId", name)
         .with("tenant", sent.tenant())
         .with("version", sent.version())
@@ -28,11 +30,17 @@ record Translator(String name, Instant origin) {
         .id(sent.messageId())
         .body(sent.body())
         .properties(properties -> properties.correlationId(name))
+        .header("x-delay", sent.delay())
+        .header("x-schedule-on-close", onClose(sent))
         .header("x-tenant", sent.tenant())
         .header("x-schedule-key", sent.key())
         .header("x-schedule-version", sent.version())
         .header("x-visible-from", Objects.toString(time(sent.start()), null))
         .header("x-visible-to", Objects.toString(time(sent.end()), null));
+  }
+
+  private String onClose(Sent sent) {
+    return sent.onClose() ? "closed." + name : null;
   }
 
   Instant time(Integer hour) {

@@ -1,0 +1,136 @@
+package dev.embargo.lifecycle;
+
+import dev.embargo.message.Ending;
+import dev.embargo.message.Reason;
+import dev.embargo.message.State;
+import dev.embargo.store.ClosingEventTable;
+import dev.embargo.store.ClosingEventTable.Link;
+import dev.embargo.store.Database;
+import dev.embargo.store.Ids;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.OutcomeTable;
+import dev.embargo.store.TimerRow;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A closing event is an ordinary message, due at the end of the one that it closes. It is committed
+ * before that one is published, so it exists exactly when a copy may have left.
+ */
+@Singleton
+public final class ClosingEvents {
+
+  private static final Ending SUPERSEDED =
+      Ending.of(
+          State.REPLACED,
+          Reason.SUPERSEDED,
+          "A later message under the same key was delivered, so this take-down is not needed.");
+
+  private final Database database;
+
+  ClosingEvents(Database database) {
+
+    this.database = database;
+  }
+
+  /**
+   * Commits a closing event for each of these that has none, and returns the links that are new.
+   */
+  public List<Link> writeAhead(long[] messageIds) {
+    return messageIds.length == 0
+        ? List.of()
+        : database.beside(
+            tx -> {
+              Set<Long> covered =
+                  ClosingEventTable.of(tx, messageIds).stream()
+                      .map(Link::messageId)
+                      .collect(Collectors.toSet());
+              return create(
+                  tx,
+                  MessageTable.read(
+                      tx,
+                      Arrays.stream(messageIds).filter(id -> !covered.contains(id)).toArray(),
+                      false));
+            });
+  }
+
+  private List<Link> create(Tx tx, List<MessageRow> messages) {
+    MessageTable.Reservation reserved = MessageTable.reserve(tx);
+    List<MessageRow> events = new ArrayList<>();
+    for (MessageRow message : messages) {
+      events.add(
+          ClosingEventMessage.of(message, reserved.firstId() + events.size(), reserved.now()));
+    }
+    MessageTable.insert(tx, events);
+    TimerTable.insert(
+        tx,
+        events.stream()
+            .map(event -> new TimerTable.NewTimer(event, event.window().start()))
+            .toList(),
+        database.lanes());
+    ClosingEventTable.insert(tx, messages, events);
+    return events.stream()
+        .map(event -> new Link(Objects.requireNonNull(event.origin().closes()), event.id()))
+        .toList();
+  }
+
+  /** Removes closing events that were written ahead of a publish that reached no queue. */
+  public void withdraw(Tx tx, List<Link> links) {
+    if (!links.isEmpty()) {
+      ClosingEventTable.unlink(tx, Ids.of(links, Link::messageId));
+      MessageTable.remove(tx, Ids.of(waiting(tx, links), Link::closingEventId));
+    }
+  }
+
+  /**
+   * Writes the waiting closing events of changed messages again, with their new ends and exchanges.
+   * One that has left is forgotten, so that the next publish gets another.
+   */
+  void follow(Tx tx, long[] messageIds) {
+    List<Link> links = ClosingEventTable.of(tx, messageIds);
+    if (!links.isEmpty()) {
+      long[] stillOwed = Ids.of(waiting(tx, links), Link::messageId);
+      withdraw(tx, links);
+      create(tx, MessageTable.read(tx, stillOwed, false));
+    }
+  }
+
+  /**
+   * Locks the closing events that these keyed messages will supersede, so that none can leave just
+   * behind its correction. Each link holds the successor's id.
+   */
+  public List<Link> lockSuperseded(Tx tx, long[] keyedIds) {
+    List<Link> links = ClosingEventTable.ofPredecessors(tx, keyedIds);
+    TimerTable.lock(tx, Ids.of(links, Link::closingEventId));
+    return links;
+  }
+
+  /**
+   * Ends the closing events from {@link #lockSuperseded} whose successors have been delivered. That
+   * includes a failed one, since its retry would remove the correction.
+   */
+  public void supersede(Tx tx, List<Link> links) {
+    if (!links.isEmpty()) {
+      long[] ids = Ids.of(links, Link::closingEventId);
+      TimerTable.end(tx, Ids.of(TimerTable.lock(tx, ids), TimerRow::id), SUPERSEDED);
+      OutcomeTable.endForGood(tx, ids, SUPERSEDED);
+      ClosingEventTable.retirePredecessors(tx, Ids.of(links, Link::messageId));
+    }
+  }
+
+  private static List<Link> waiting(Tx tx, List<Link> links) {
+    Set<Long> locked =
+        TimerTable.lock(tx, Ids.of(links, Link::closingEventId)).stream()
+            .map(TimerRow::id)
+            .collect(Collectors.toSet());
+    return links.stream().filter(link -> locked.contains(link.closingEventId())).toList();
+  }
+}

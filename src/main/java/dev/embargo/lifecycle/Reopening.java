@@ -1,0 +1,110 @@
+package dev.embargo.lifecycle;
+
+import dev.embargo.config.Source;
+import dev.embargo.config.Sources;
+import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.store.Database;
+import dev.embargo.store.EarlierMessages;
+import dev.embargo.store.HistoryTable;
+import dev.embargo.store.Ids;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.MessageTable;
+import dev.embargo.store.OutcomeTable;
+import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Schedules failed, rejected and expired messages again, under the ids that they have. */
+@Singleton
+public final class Reopening {
+  private final Database database;
+  private final Sources sources;
+  private final ClosingEvents closingEvents;
+
+  Reopening(Database database, Sources sources, ClosingEvents closingEvents) {
+    this.database = database;
+    this.sources = sources;
+    this.closingEvents = closingEvents;
+  }
+
+  /**
+   * Reopens what can be of these locked messages.
+   *
+   * @param readmit validates a rejected message anew, calls {@link #makeRoomFor} and stores it, or
+   *     else throws a refusal
+   */
+  public Changed reopen(
+      Tx tx, List<LockedMessage> messages, long now, String by, Consumer<MessageRow> readmit) {
+    Map<Long, Integer> sizes = MessageTable.sizes(tx, Ids.of(messages, LockedMessage::id));
+    List<Refusal> refused = new ArrayList<>();
+    List<Long> reopened = new ArrayList<>();
+    List<TimerTable.NewTimer> timers = new ArrayList<>();
+    // Newest first, so that of several under one key the last instruction wins.
+    for (LockedMessage message :
+        messages.stream().sorted(Comparator.comparingLong(LockedMessage::id).reversed()).toList()) {
+      MessageRow row = message.row();
+      try {
+        if (!message.state().canBeRetried()) {
+          throw Refusal.of(
+              Refusal.Kind.CONFLICT,
+              "Only a failed, rejected or expired message can be retried; this one is "
+                  + message.state().label());
+        }
+        refuseIfSucceeded(tx, row.id(), row.addressing().scheduleKey());
+        if (row.identity().valid()) {
+          timers.add(timer(row, Objects.requireNonNull(sizes.get(row.id())), now));
+        } else {
+          readmit.accept(row);
+        }
+        reopened.add(row.id());
+      } catch (Refusal refusal) {
+        refused.add(refusal);
+      }
+    }
+    long[] valid = Ids.of(timers, timer -> timer.message().id());
+    OutcomeTable.reopen(tx, valid);
+    TimerTable.insert(tx, timers, database.lanes());
+    closingEvents.follow(tx, valid);
+    HistoryTable.add(tx, Ids.of(reopened), "retried", by, "Scheduled again.");
+    return new Changed(reopened.size(), refused);
+  }
+
+  /**
+   * Removes a rejected message that is about to be stored anew. Its rejection goes into its
+   * history.
+   */
+  public static void makeRoomFor(Tx tx, long id) {
+    OutcomeTable.reopen(tx, new long[] {id});
+    MessageTable.remove(tx, new long[] {id});
+  }
+
+  public static void refuseIfSucceeded(Tx tx, long id, @Nullable ScheduleKey key) {
+    if (key != null
+        && EarlierMessages.latestUnder(tx, List.of(key)).stream()
+            .anyMatch(latest -> latest.id() > id)) {
+      throw new Refusal(
+          Refusal.Kind.CONFLICT,
+          "key",
+          key.name(),
+          "has a later message, which this one may not undo");
+    }
+  }
+
+  private TimerTable.NewTimer timer(MessageRow message, int size, long now) {
+    Source source = sources.named(message.addressing().source());
+    sources.checked(source, message.addressing().destination(), DirectiveName.EXCHANGE.field());
+    sources.checkClosingEvent(message.addressing());
+    // Some queues may have taken an attempt that another refused, whatever its start is now.
+    return new TimerTable.NewTimer(
+        message, DueTime.of(message, source).orRefuse(now).at(), size, true);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.embargo.parsing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.embargo.config.Limits;
+import dev.embargo.config.Names;
+import dev.embargo.config.Settings;
+import dev.embargo.config.Sources;
+import dev.embargo.message.Envelope;
+import dev.embargo.message.FieldValue;
+import dev.embargo.message.Property;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.Map;
+
+/** The service's validation, in process. */
+public final class Reading {
+  public final Sources sources;
+  private final ArrivalReader reader;
+
+  public Reading(Map<String, String> properties) {
+    Settings settings =
+        new SmallRyeConfigBuilder()
+            .addDiscoveredConverters()
+            .withMapping(Settings.class)
+            .withDefaultValues(properties)
+            .build()
+            .getConfigMapping(Settings.class);
+    sources = new Sources(settings, new Names("embargo"));
+    reader = new ArrivalReader(sources, Limits.of(settings.limits()), settings);
+  }
+
+  /** Takes names and values of headers in turn; "id" and "body" stand for those. */
+  public Instruction amqp(Object... headers) {
+    Envelope envelope = new Envelope();
+    byte[] body = {};
+    for (int i = 0; i < headers.length; i += 2) {
+      switch ((String) headers[i]) {
+        case "id" -> envelope.setText(Property.MESSAGE_ID, (String) headers[i + 1]);
+        case "body" -> body = ((String) headers[i + 1]).getBytes(UTF_8);
+        default -> envelope.headers().add((String) headers[i], FieldValue.of(headers[i + 1]));
+      }
+    }
+    return reader.read(new Arrival(sources.builtIn(), WaysIn.AMQP, "story", envelope, body));
+  }
+}
