@@ -13,14 +13,13 @@ import dev.embargo.parsing.JsonSlice;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 
-/** Reads the small JSON requests into records, strictly, with errors that name the field. */
+/** Reads JSON requests, the small ones into records: strictly, with errors that name the field. */
 @Singleton
 public final class JsonRequests {
-  private static final int LARGEST = 64 * 1024;
-
   private final ObjectReader reader;
 
   JsonRequests(ObjectMapper mapper) {
@@ -39,16 +38,17 @@ public final class JsonRequests {
 
   /** The request without a byte-order mark, which would shift the parser's offsets. */
   byte[] bytes(InputStream in) {
+    JsonSlice json = whole(in);
+    return Arrays.copyOfRange(json.bytes(), json.from(), json.to());
+  }
+
+  /** The {@link RequestGate} has received it, within the route's limit. */
+  JsonSlice whole(InputStream in) {
     try {
-      byte[] request = in.readNBytes(LARGEST + 1);
-      if (request.length > LARGEST) {
-        throw new Refusal(
-            Refusal.Kind.TOO_LARGE, "request", null, "is over the limit of " + LARGEST + " bytes");
-      }
-      JsonSlice json = JsonSlice.of(request, request.length);
-      return Arrays.copyOfRange(request, json.from(), json.to());
-    } catch (IOException brokenOff) {
-      throw DraftParser.malformed(null, brokenOff);
+      byte[] request = in.readAllBytes();
+      return JsonSlice.of(request, request.length);
+    } catch (IOException notFromMemory) {
+      throw new UncheckedIOException(notFromMemory);
     }
   }
 

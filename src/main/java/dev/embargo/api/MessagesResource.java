@@ -10,7 +10,6 @@ import dev.embargo.message.Numbers;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.store.Filter;
 import dev.embargo.store.Ids;
-import io.vertx.core.http.HttpServerRequest;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
@@ -56,7 +55,7 @@ public final class MessagesResource {
   private final Edits edits;
   private final EarlyReleases releases;
   private final Retries retries;
-  private final RequestBodies bodies;
+  private final JsonRequests requests;
   private final DraftParser parser;
   private final Callers callers;
 
@@ -66,7 +65,7 @@ public final class MessagesResource {
       Edits edits,
       EarlyReleases releases,
       Retries retries,
-      RequestBodies bodies,
+      JsonRequests requests,
       DraftParser parser,
       Callers callers) {
     this.lookups = lookups;
@@ -74,12 +73,13 @@ public final class MessagesResource {
     this.edits = edits;
     this.releases = releases;
     this.retries = retries;
-    this.bodies = bodies;
+    this.requests = requests;
     this.parser = parser;
     this.callers = callers;
   }
 
   @GET
+  @Work(Work.Kind.SEARCH)
   @Operation(
       summary = "List messages",
       description =
@@ -177,22 +177,17 @@ public final class MessagesResource {
               schema = @Schema(implementation = MessageRequest.class)))
   @APIResponseSchema(DetailView.class)
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
+  @Work(Work.Kind.MESSAGE)
   public Response edit(
       @PathParam("id") String id,
       @HeaderParam(HttpHeaders.IF_MATCH) @Nullable String ifMatch,
-      @Context HttpServerRequest request,
       InputStream body) {
     Long revision =
         ifMatch == null || ifMatch.equals("*")
             ? null
             : Numbers.whole(HttpHeaders.IF_MATCH, ifMatch.replaceAll("^W/|\"", ""));
-    return bodies.read(
-        request,
-        body,
-        json -> {
-          edits.edit(Ids.parse(id), parser.parse(json), revision, callers.current());
-          return detail(id);
-        });
+    edits.edit(Ids.parse(id), parser.parse(requests.whole(body)), revision, callers.current());
+    return detail(id);
   }
 
   @DELETE

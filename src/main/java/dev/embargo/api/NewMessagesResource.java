@@ -34,19 +34,19 @@ public final class NewMessagesResource {
   /** One result for each message, in order. */
   public record BatchResult(List<ItemResult> items) {}
 
-  private final RequestBodies bodies;
+  private final JsonRequests requests;
   private final DraftParser parser;
   private final Scheduling scheduling;
   private final Lookups lookups;
   private final Callers callers;
 
   NewMessagesResource(
-      RequestBodies bodies,
+      JsonRequests requests,
       DraftParser parser,
       Scheduling scheduling,
       Lookups lookups,
       Callers callers) {
-    this.bodies = bodies;
+    this.requests = requests;
     this.parser = parser;
     this.scheduling = scheduling;
     this.lookups = lookups;
@@ -69,13 +69,11 @@ public final class NewMessagesResource {
       description = "An earlier message stands; this is its record.",
       content = @Content(schema = @Schema(implementation = MessageView.class)))
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
+  @Work(Work.Kind.MESSAGE)
   public Response schedule(@Context HttpServerRequest request, InputStream body) {
     Caller caller = callers.current();
     AdmissionResult admitted =
-        bodies.read(
-            request,
-            body,
-            json -> scheduling.one(traceOf(request).join(parser.parse(json)), caller));
+        scheduling.one(traceOf(request).join(parser.parse(requests.whole(body))), caller);
     ItemResult result = ItemResult.of(admitted, callers.seesContent());
     if (result.problem() != null) {
       return result.problem().toResponse();
@@ -106,21 +104,17 @@ public final class NewMessagesResource {
             schema = @Schema(implementation = String.class))
       })
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
+  @Work(Work.Kind.BATCH)
   public BatchResult scheduleBatch(@Context HttpServerRequest request, InputStream body) {
     Caller caller = callers.current();
     boolean content = callers.seesContent();
-    return bodies.read(
-        request,
-        body,
-        json -> {
-          List<ItemResult> items = new ArrayList<>();
-          scheduling.batch(
-              json,
-              traceOf(request),
-              caller,
-              admitted -> items.add(ItemResult.of(admitted, content)));
-          return new BatchResult(items);
-        });
+    List<ItemResult> items = new ArrayList<>();
+    scheduling.batch(
+        requests.whole(body),
+        traceOf(request),
+        caller,
+        admitted -> items.add(ItemResult.of(admitted, content)));
+    return new BatchResult(items);
   }
 
   private static RequestTrace traceOf(HttpServerRequest request) {

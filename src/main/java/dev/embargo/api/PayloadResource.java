@@ -5,7 +5,10 @@ import dev.embargo.control.Lookups;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
+import dev.embargo.store.BodyPieces;
+import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
+import dev.embargo.store.MessageRecord;
 import dev.embargo.store.Records;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
@@ -15,7 +18,6 @@ import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
-import java.io.IOException;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
@@ -27,13 +29,15 @@ public final class PayloadResource {
   private static final Pattern PLAIN_MEDIA_TYPE =
       Pattern.compile("[\\w.+-]+/[\\w.+-]+(; ?charset=(utf|UTF)-8)?");
 
+  private static final int PIECE_BYTES = 128 << 10;
+
   private final Lookups lookups;
-  private final RequestBodies bodies;
+  private final Database database;
   private final Callers callers;
 
-  PayloadResource(Lookups lookups, RequestBodies bodies, Callers callers) {
+  PayloadResource(Lookups lookups, Database database, Callers callers) {
     this.lookups = lookups;
-    this.bodies = bodies;
+    this.database = database;
     this.callers = callers;
   }
 
@@ -41,6 +45,7 @@ public final class PayloadResource {
   @Path("{id}/payload")
   @Operation(summary = "Get a message's body, byte for byte")
   @RolesAllowed(Role.OPERATOR)
+  @Work(Work.Kind.DOWNLOAD)
   public Response payload(@PathParam("id") String id) {
     Caller caller = callers.current();
     Records.Detail detail = lookups.detail(Ids.parse(id), caller);
@@ -50,28 +55,34 @@ public final class PayloadResource {
           Refusal.Kind.NOT_FOUND,
           "The body was too large to store; the message's reason says where it is");
     }
-    // The driver may hold it twice more while it reads it.
+    // The first piece is read before the reply begins, so that a failure can still be a problem.
+    byte[] first = piece(detail.message(), 0);
     StreamingOutput body =
-        out ->
-            bodies.inTurn(
-                3L * size,
-                () -> {
-                  try {
-                    out.write(lookups.body(detail.message().id, caller));
-                    return true;
-                  } catch (IOException clientLeft) {
-                    return false;
-                  }
-                });
+        out -> {
+          out.write(first);
+          for (int offset = first.length; offset < size; offset += PIECE_BYTES) {
+            out.write(piece(detail.message(), offset));
+          }
+        };
     String type = detail.envelope().text(Property.CONTENT_TYPE);
     return Response.ok(
             body,
             type != null && PLAIN_MEDIA_TYPE.matcher(type).matches()
                 ? type
                 : MediaType.APPLICATION_OCTET_STREAM)
+        .header(HttpHeaders.CONTENT_LENGTH, size)
         .header(HttpHeaders.CONTENT_DISPOSITION, "attachment")
         .header("X-Content-Type-Options", "nosniff")
         .header("Content-Security-Policy", "sandbox; default-src 'none'")
         .build();
+  }
+
+  private byte[] piece(MessageRecord message, int offset) {
+    return database
+        .statements(tx -> BodyPieces.read(tx, message, offset, PIECE_BYTES))
+        .orElseThrow(
+            () ->
+                Refusal.of(
+                    Refusal.Kind.UNAVAILABLE, "The message changed while it was read; ask again"));
   }
 }

@@ -2,29 +2,33 @@ package dev.embargo.ops;
 
 import dev.embargo.loop.Loops;
 import dev.embargo.store.Database;
+import io.smallrye.health.api.AsyncHealthCheck;
+import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
-import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
 import org.jspecify.annotations.Nullable;
 
-/** The probes. They read what the loops last saw, so they answer at once whatever is down. */
+/**
+ * The probes. They read what the loops last saw and need no worker thread, so they answer at once
+ * whatever is down or busy.
+ */
 @Singleton
 final class Health {
   /** Only the database decides: without the broker, REST still takes messages in. */
   @Produces
   @Readiness
   @Singleton
-  HealthCheck ready(Database database, Components components) {
+  AsyncHealthCheck ready(Database database, Components components) {
     return () -> {
       HealthCheckResponseBuilder response =
           HealthCheckResponse.named("embargo").status(database.trouble() == null);
       components.all.forEach(one -> response.withData(one.name(), describe(one.trouble().get())));
-      return response.build();
+      return Uni.createFrom().item(response.build());
     };
   }
 
@@ -32,13 +36,15 @@ final class Health {
   @Produces
   @Liveness
   @Singleton
-  HealthCheck live(Loops loops) {
+  AsyncHealthCheck live(Loops loops) {
     return () -> {
       List<String> stuck = loops.stuck();
-      return HealthCheckResponse.named("loops")
-          .status(stuck.isEmpty())
-          .withData("stuck", stuck.isEmpty() ? "none" : String.join(", ", stuck))
-          .build();
+      return Uni.createFrom()
+          .item(
+              HealthCheckResponse.named("loops")
+                  .status(stuck.isEmpty())
+                  .withData("stuck", stuck.isEmpty() ? "none" : String.join(", ", stuck))
+                  .build());
     };
   }
 
