@@ -4,7 +4,7 @@ import dev.embargo.config.Limits;
 import dev.embargo.message.Refusal;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
-import jakarta.inject.Singleton;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.io.InputStream;
@@ -22,8 +22,8 @@ import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestCo
  * <p>Each kind of work has a queue of its own, so that none waits behind another. Together they
  * take at most 168 of the 200 worker threads, which leaves some for the chores and for metrics.
  */
-@Singleton
-public final class RequestGate {
+@ApplicationScoped // Made at its first use: filters are set up before the settings can be read.
+public class RequestGate {
   /** Where a request waits, and how much of that queue's capacity it takes. */
   record Turn(WorkQueue queue, long cost) {}
 
