@@ -100,6 +100,12 @@ final class Templates {
           "cannot be used in a schedule, whose times and window say when a message is visible");
     }
 
+    // Each occurrence would leave a closing event that waits for ever.
+    if (message.addressing().onClose() != null
+        && definition.window() == null
+        && source.defaultWindow() == 0) {
+      throw Refusal.invalid("window", null, "is required for a message with onClose");
+    }
     return message.addressing().destination();
   }
 

@@ -9,11 +9,10 @@ import dev.embargo.harness.Http;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
-import dev.embargo.harness.Unchecked;
 import dev.embargo.harness.Wait;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,14 +63,12 @@ class EditRightsIT {
   @Test
   void aProducerCannotPrepareARejectedMessageForAnOperatorsRetry() {
     sandbox.broker().publish(AmqpMessage.to("secret").id("bad").header("x-delay", "soon"));
-    Callable<JsonNode> found =
+    Supplier<JsonNode> found =
         () -> as("desk").get("/messages?messageId=bad").expect(200).at("/items/0/id");
-    Wait.until("its record", () -> found.call().isTextual());
+    Wait.until("its record", () -> found.get().isTextual());
 
     as("rival")
-        .patch(
-            "/messages/" + Unchecked.get(found::call).asText(),
-            Map.of("headers", Map.of("x-delay", 0)))
+        .patch("/messages/" + found.get().asText(), Map.of("headers", Map.of("x-delay", 0)))
         .expect(403);
   }
 

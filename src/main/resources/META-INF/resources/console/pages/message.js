@@ -5,7 +5,7 @@ import { count } from '../lib/numbers.js';
 import { beat } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
 import { may } from '../lib/session.js';
-import { moment, now } from '../lib/time.js';
+import { moment } from '../lib/time.js';
 import { bodyCard, remark } from '../ui/body.js';
 import { attempt, formDialog } from '../ui/forms.js';
 import { icon } from '../ui/icons.js';
@@ -57,11 +57,8 @@ export function messagePage({ id, signal }) {
   return h('div.stack', h('a.back', { href: link('messages') }, icon('back'), 'Messages'), page, body);
 }
 
-const awaitsClosing = ({ state, onClose, visibleTo, history: entries }) =>
-  state === 'delivered' &&
-  Boolean(onClose) &&
-  Date.parse(visibleTo) > now() &&
-  !entries.some(({ event }) => event === 'taken down');
+const awaitsClosing = ({ state, closingEventState, history: entries }) =>
+  state === 'delivered' && closingEventState === 'scheduled' && !entries.some(({ event }) => event === 'taken down');
 
 function actions(message, changed) {
   const { id, state } = message;
@@ -140,6 +137,7 @@ function details(message) {
     ];
   const filtering = (name, text) =>
     text !== undefined && (may.read ? h('a', { href: link('messages', { [name]: text }) }, code(text)) : code(text));
+  const linked = (id, text) => (id === undefined ? code(text) : h('a', { href: link(`messages/${id}`) }, code(text)));
   return facts([
     ['Exchange', filtering('exchange', exchangeName(message.exchange))],
     ['Routing key', filtering('routingKey', message.routingKey)],
@@ -148,7 +146,8 @@ function details(message) {
     ['Key', filtering('key', message.key)],
     ['Version', message.version !== undefined && code(asText(message.version))],
     ['Tenant', filtering('tenant', message.tenant)],
-    ['Closing event', message.onClose !== undefined && code(message.onClose)],
+    ['Closing event', message.onClose !== undefined && linked(message.closingEvent, message.onClose)],
+    ['Closes', message.closes !== undefined && linked(message.closes, message.closes)],
     ['Attempts', count(message.attempts)],
     ['Duplicates', message.repeats > 0 && count(message.repeats)],
   ]);
