@@ -75,6 +75,10 @@ public final class Subscription implements AutoCloseable {
     }
   }
 
+  public Priorities priorities() {
+    return Priorities.of(String.valueOf(link.connection().getServerProperties().get("version")));
+  }
+
   /** Waits for one delivery and takes whatever else has arrived; empty if none comes in time. */
   public List<Delivery> next(int most, Duration patience) throws InterruptedException {
     List<Delivery> batch = new ArrayList<>();

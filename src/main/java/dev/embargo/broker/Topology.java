@@ -10,6 +10,7 @@ import dev.embargo.config.Sources;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
+import dev.embargo.store.Database;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -30,10 +31,14 @@ import org.jspecify.annotations.Nullable;
 public final class Topology {
   @FunctionalInterface
   private interface Declaration {
-    void on(Channel channel) throws IOException;
+    void on(Channels channels) throws IOException;
   }
 
   private static final Duration CHECK_EVERY = Duration.ofSeconds(2);
+
+  /** From 4.3, a reader on a node that is cut off would otherwise stay the reader for a minute. */
+  private static final Map<String, Object> QUICK_TAKE_OVER =
+      Map.of("x-consumer-disconnected-timeout", 1_000);
 
   private final Broker broker;
   private final Names names;
@@ -42,22 +47,22 @@ public final class Topology {
   private @Nullable Link link;
   private volatile boolean declared;
 
-  Topology(Broker broker, Names names, Sources sources, Settings settings) {
+  Topology(Broker broker, Names names, Sources sources, Settings settings, Database database) {
     this.broker = broker;
     this.names = names;
     if (settings.declareTopology()) {
       Stream.of(names.intake(), names.outbound(), names.events())
           .forEach(name -> exchange(name, BuiltinExchangeType.TOPIC));
       exchange(names.control(), BuiltinExchangeType.DIRECT);
-      exchange(names.parked(), BuiltinExchangeType.FANOUT);
-      queue(names.parked(), Map.of());
-      bind(names.parked(), names.parked(), "");
+      parking(database);
       sources.all().forEach(this::source);
     }
     if (settings.demoQueue()) {
       declarations.add(
-          channel ->
-              channel.queueDeclare(names.demo(), true, false, false, Map.of("x-max-length", 100)));
+          channels ->
+              channels
+                  .get()
+                  .queueDeclare(names.demo(), true, false, false, Map.of("x-max-length", 100)));
       bind(names.demo(), names.outbound(), "demo.#");
     }
   }
@@ -80,35 +85,52 @@ public final class Topology {
     source.routingKeys().forEach(key -> bind(queue, source.exchange(), key));
   }
 
+  /**
+   * What a detour dead-letters goes to the rescue queue, and from there to be parked if it is too
+   * large. What expires when it is parked goes round again.
+   */
+  private void parking(Database database) {
+    String toParked = names.rescue() + ".parked";
+    Stream.of(names.parked(), names.rescue(), toParked)
+        .forEach(name -> exchange(name, BuiltinExchangeType.FANOUT));
+    queue(names.parked(), Map.of(), keepingDeadLetters(names.parked()));
+    bind(names.parked(), toParked, "");
+    readQueue(names.rescue(), toParked);
+    bind(names.rescue(), names.rescue(), "");
+    RescueRoute route = new RescueRoute(names);
+    declarations.add(channels -> route.set(channels.get(), database.trouble() == null));
+    // Version 0.1.0 made this binding, by which a message went to a queue where it could expire.
+    declarations.add(channels -> channels.get().queueUnbind(names.parked(), names.parked(), ""));
+  }
+
   private void intakeQueue(String name, String deadLetters) {
-    queue(
-        name,
-        Map.of(
-            "x-single-active-consumer",
-            true,
-            "x-dead-letter-exchange",
-            deadLetters,
-            "x-dead-letter-strategy",
-            "at-least-once",
-            "x-overflow",
-            "reject-publish"));
+    readQueue(name, deadLetters);
     bind(name, names.control(), name);
   }
 
-  private void queue(String name, Map<String, Object> more) {
-    Map<String, Object> arguments = new HashMap<>(more);
-    arguments.put("x-queue-type", "quorum");
-    // RabbitMQ 4 drops a message after 20 deliveries by default, and 3.10 takes -1 to mean none.
-    arguments.put("x-delivery-limit", Integer.MAX_VALUE);
-    declarations.add(channel -> channel.queueDeclare(name, true, false, false, arguments));
+  private void readQueue(String name, String deadLetters) {
+    Map<String, Object> arguments = new HashMap<>(keepingDeadLetters(deadLetters));
+    arguments.put("x-single-active-consumer", true);
+    queue(name, arguments, QUICK_TAKE_OVER);
+  }
+
+  private static Map<String, Object> keepingDeadLetters(String exchange) {
+    return Map.of(
+        "x-dead-letter-exchange", exchange,
+        "x-dead-letter-strategy", "at-least-once",
+        "x-overflow", "reject-publish");
+  }
+
+  private void queue(String name, Map<String, Object> needed, Map<String, Object> preferred) {
+    declarations.add(new QuorumQueue(name, needed, preferred)::declare);
   }
 
   private void exchange(String name, BuiltinExchangeType type) {
-    declarations.add(channel -> channel.exchangeDeclare(name, type, true));
+    declarations.add(channels -> channels.get().exchangeDeclare(name, type, true));
   }
 
   private void bind(String queue, String exchange, String key) {
-    declarations.add(channel -> channel.queueBind(queue, exchange, key));
+    declarations.add(channels -> channels.get().queueBind(queue, exchange, key));
   }
 
   void start(@Observes StartupEvent event, Loops loops) {
@@ -131,21 +153,18 @@ public final class Topology {
       disconnect();
       link = broker.connect("topology", (bodySize, envelopeSize) -> false);
     }
-    try {
+    try (Channels channels = new Channels(link.connection())) {
       String refusal = null;
-      Channel channel = link.connection().createChannel();
       for (Declaration declaration : declarations) {
         try {
-          declaration.on(channel);
+          declaration.on(channels);
         } catch (IOException refused) {
-          if (channel.isOpen()) {
+          if (!Channels.isRefusal(refused)) {
             throw refused;
           }
-          channel = link.connection().createChannel();
           refusal = refusal == null ? Broker.words(refused) : refusal;
         }
       }
-      channel.abort();
       declared = true;
       if (refusal == null) {
         outage.end();

@@ -14,6 +14,11 @@ public record Names(String prefix) {
     return prefix + ".parked";
   }
 
+  /** The queue for what a detour has dead-lettered, and the first words of what leads there. */
+  public String rescue() {
+    return intake() + ".rescue";
+  }
+
   public String events() {
     return prefix + ".events";
   }
@@ -50,6 +55,7 @@ public record Names(String prefix) {
     return name.equals(intake())
         || name.equals(parked())
         || name.equals(control())
+        || name.startsWith(rescue())
         || name.equals(events())
         || name.equals(detourOf(Source.BUILT_IN))
         || name.equals(gateway())

@@ -7,8 +7,10 @@ import dev.embargo.broker.Subscription;
 import dev.embargo.broker.Topology;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Names;
+import dev.embargo.config.Settings;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.intake.IntakeQueue.Stage;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Unavailable;
@@ -22,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +34,7 @@ public final class AmqpIntake {
   /** Two of the largest bodies by default, so that one arrives while the other is written. */
   private static final long BYTES_IN_HAND = 33L << 20;
 
-  private static final Duration LONGEST_WAIT_FOR_OLDER = Duration.ofSeconds(10);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
   private static final Duration SHORT_WAIT = Duration.ofMillis(20);
 
   private final Broker broker;
@@ -57,6 +60,7 @@ public final class AmqpIntake {
       Loops loops,
       Limits limits,
       Sources sources,
+      Settings settings,
       Names names) {
     this.broker = broker;
     this.topology = topology;
@@ -67,9 +71,13 @@ public final class AmqpIntake {
     this.loops = loops;
     this.largestBody = limits.body();
     this.markers = new MarkerLoop(() -> new MarkerSender(broker, names), this::toMark, progress);
+    // Whoever declares the topology by hand has no rescue queue.
+    if (settings.declareTopology()) {
+      readers.add(reader(IntakeQueue.of(sources.builtIn(), Stage.RESCUE, names), null));
+    }
     for (Source source : sources.all()) {
-      QueueReader detour = reader(IntakeQueue.detourOf(source, names), null);
-      QueueReader own = reader(IntakeQueue.of(source, names), detour);
+      QueueReader detour = reader(IntakeQueue.of(source, Stage.DETOUR, names), null);
+      QueueReader own = reader(IntakeQueue.of(source, Stage.OWN, names), detour);
       readers.addAll(List.of(own, detour));
       detours.put(own, detour);
     }
@@ -97,7 +105,7 @@ public final class AmqpIntake {
         .toList();
   }
 
-  private QueueReader reader(IntakeQueue queue, @Nullable QueueReader ofOlder) {
+  private QueueReader reader(IntakeQueue queue, @Nullable QueueReader detour) {
     return new QueueReader(
         queue.name(),
         () -> {
@@ -105,20 +113,19 @@ public final class AmqpIntake {
             throw new Unavailable("waiting for PostgreSQL");
           }
           topology.declare();
-          letGoFirst(ofOlder);
+          awaitBriefly(() -> progress.now().isPresent());
+          // What expired during an outage is older than what still waits, so it goes first.
+          awaitBriefly(() -> detour == null || detour.isIdle());
           Subscription subscription = new Subscription(broker, queue.name(), budget, largestBody);
-          return new QueueSession(queue, subscription, deliveries, database, admission, progress);
+          return new QueueSession(
+              queue, subscription, deliveries, database, admission, progress, markers);
         },
         markers::sendNow);
   }
 
-  /** What expired during an outage is older than what still waits, and may be cancelled by it. */
-  private void letGoFirst(@Nullable QueueReader ofOlder) {
-    long deadline = System.nanoTime() + LONGEST_WAIT_FOR_OLDER.toNanos();
-    while (ofOlder != null
-        && !ofOlder.isIdle()
-        && !loops.isStopping()
-        && System.nanoTime() - deadline < 0) {
+  private void awaitBriefly(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+    while (!condition.getAsBoolean() && !loops.isStopping() && System.nanoTime() - deadline < 0) {
       loops.pause(SHORT_WAIT);
     }
   }

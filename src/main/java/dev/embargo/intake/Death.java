@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** An entry of the header in which the broker records how a message was dead-lettered. */
@@ -26,13 +27,13 @@ record Death(FieldValue entry) {
    *
    * @return where the producer published it; a policy may since have changed the routing key
    */
-  static Destination undo(Envelope envelope, List<String> ourQueues, Destination deliveredAs) {
+  static Destination undo(Envelope envelope, Predicate<String> isOurs, Destination deliveredAs) {
     Headers headers = envelope.headers();
     List<Death> deaths = all(headers);
     Destination original = deliveredAs;
     Set<String> seen = new HashSet<>();
     for (Death death : deaths) {
-      if (ourQueues.contains(death.queue()) && seen.add(death.queue())) {
+      if (isOurs.test(death.queue()) && seen.add(death.queue())) {
         original = death.publishedTo(original);
         if (death.entry.table().scalar("original-expiration") instanceof String ttl) {
           envelope.setText(Property.EXPIRATION, ttl);
@@ -40,17 +41,14 @@ record Death(FieldValue entry) {
       }
     }
     List<FieldValue> others =
-        deaths.stream()
-            .filter(death -> !ourQueues.contains(death.queue()))
-            .map(Death::entry)
-            .toList();
+        deaths.stream().filter(death -> !isOurs.test(death.queue())).map(Death::entry).toList();
     if (others.isEmpty()) {
       headers.remove(HEADER);
     } else {
       headers.put(HEADER, FieldValue.ofArray(others));
     }
     for (String prefix : List.of("x-first-death-", "x-last-death-")) {
-      if (ourQueues.contains(Objects.toString(headers.scalar(prefix + "queue")))) {
+      if (isOurs.test(Objects.toString(headers.scalar(prefix + "queue")))) {
         Stream.of("queue", "reason", "exchange").forEach(part -> headers.remove(prefix + part));
       }
     }
@@ -64,6 +62,14 @@ record Death(FieldValue entry) {
   /** Whether a consumer turned it down, as opposed to a limit of the queue. */
   boolean wasRejected() {
     return "rejected".equals(entry.table().scalar("reason"));
+  }
+
+  boolean hasExpired() {
+    return "expired".equals(entry.table().scalar("reason"));
+  }
+
+  boolean cameFrom(Destination destination) {
+    return entry.table().get("exchange") != null && publishedTo(destination).equals(destination);
   }
 
   private Destination publishedTo(Destination otherwise) {

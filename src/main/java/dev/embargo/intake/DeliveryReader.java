@@ -12,7 +12,6 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Headers;
-import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
@@ -24,6 +23,8 @@ import jakarta.inject.Singleton;
 import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an AMQP delivery into an instruction, undoing what our own queues did to it. */
 @Singleton
@@ -42,77 +43,117 @@ final class DeliveryReader {
     this.names = names;
   }
 
-  Reading read(IntakeQueue queue, Delivery delivery) {
-    if (!queue.isDetour() && delivery.exchange().equals(names.control())) {
+  Received read(IntakeQueue queue, Delivery delivery) {
+    Destination deliveredAs = new Destination(delivery.exchange(), delivery.routingKey());
+    boolean detoured = queue.stage() != IntakeQueue.Stage.OWN;
+    if (!detoured && deliveredAs.exchange().equals(names.control())) {
       return Marker.decode(delivery.body());
     }
-    if (!queue.isDetour() && delivery.oversized()) {
-      return new Reading.Oversized();
+    if (!detoured && delivery.oversized()) {
+      return new Received.Oversized();
     }
-    Source source = queue.source();
     Envelope envelope;
-    Destination cameTo = new Destination(delivery.exchange(), delivery.routingKey());
+    List<Death> deaths;
+    Source source;
+    Destination cameTo = deliveredAs;
     try {
       envelope = Envelope.decode(delivery.envelope());
-      if (delivery.redelivered() || queue.isDetour()) {
+      deaths = detoured ? Death.all(envelope.headers()) : List.of();
+      source = queue.stage() == IntakeQueue.Stage.RESCUE ? sourceOf(deaths) : queue.source();
+      if (delivery.redelivered() || detoured) {
         COUNTERS.forEach(envelope.headers()::remove);
       }
-      if (queue.isDetour()) {
-        List<Death> deaths = Death.all(envelope.headers());
-        cameTo = Death.undo(envelope, List.of(names.queueOf(source.name())), cameTo);
-        if (cameTo.exchange().equals(names.control())) {
-          // One that expired has not waited for the reader to commit what was ahead of it.
-          return deaths.size() == 1 && deaths.get(0).wasRejected()
-              ? Marker.decode(delivery.body())
-              : Marker.VOID;
-        }
+      if (detoured) {
+        cameTo = Death.undo(envelope, names::isInternal, deliveredAs);
       }
     } catch (Refusal
         | IllegalArgumentException
         | IndexOutOfBoundsException
         | BufferUnderflowException undecodable) {
-      return unkeyed(rejectUndecodable(source, delivery));
+      return unkeyed(rejectUndecodable(queue.source(), delivery));
+    }
+    if (cameTo.exchange().equals(names.control())) {
+      // One that expired has not waited for the reader to commit what was ahead of it.
+      return deaths.size() == 1 && deaths.get(0).wasRejected()
+          ? Marker.decode(delivery.body())
+          : Marker.VOID;
     }
     Arrival arrival =
-        new Arrival(source, WaysIn.AMQP, cameTo.routingKey(), envelope, delivery.body());
+        new Arrival(
+            Objects.requireNonNullElse(source, queue.source()),
+            WaysIn.AMQP,
+            cameTo.routingKey(),
+            envelope,
+            delivery.body());
     if (delivery.oversized()) {
-      Refusal refusal =
-          new Refusal(
-              Refusal.Kind.TOO_LARGE,
-              Reason.PARKED,
-              "body",
-              null,
-              "is over the limit of "
-                  + limits.body()
-                  + " bytes (embargo.limits.body); the whole message is in queue "
-                  + names.parked());
-      return unkeyed(reader.reject(arrival, refusal, true));
+      return deaths.stream().anyMatch(this::wasRecorded)
+              && queue.stage() == IntakeQueue.Stage.RESCUE
+          ? new Received.Oversized()
+          : unkeyed(reader.reject(arrival, tooLarge(), true));
     }
+    if (source == null) {
+      Refusal unknown =
+          Refusal.invalid(
+              "source", null, "is no longer configured, so its window cannot be read as it meant");
+      return unkeyed(reader.reject(arrival, unknown, false));
+    }
+    return instructed(arrival, cameTo, delivery);
+  }
+
+  private Received instructed(Arrival arrival, Destination cameTo, Delivery delivery) {
+    Envelope envelope = arrival.envelope();
     boolean hadId = Content.hasMessageId(envelope);
     Instruction instruction = reader.read(arrival);
-    if (instruction instanceof Instruction.Schedule schedule
-        && isOwnOutput(schedule, envelope, cameTo)) {
-      Refusal loop =
-          Refusal.invalid(
-              Reason.LOOP,
-              "exchange",
-              cameTo.exchange(),
-              "is bound to the intake, so Embargo's own output came back in a loop; remove that binding");
+    Refusal loop =
+        instruction instanceof Instruction.Schedule message
+            ? Feedback.loop(message, envelope.headers(), cameTo, sources)
+            : null;
+    if (loop != null) {
       return unkeyed(reader.reject(arrival, loop, false));
     }
     if (instruction.key() == null) {
       return unkeyed(instruction);
     }
-    BigInteger stated = envelope.number(Property.PRIORITY);
-    int priority = stated == null ? -1 : stated.intValue();
+    BigInteger priority = envelope.number(Property.PRIORITY);
     if (!hadId) {
       envelope.remove(Property.MESSAGE_ID);
     }
-    return new Reading.Instructed(instruction, digest(envelope, delivery), priority);
+    return new Received.Instructed(
+        instruction, digest(envelope, delivery), priority == null ? null : priority.intValue());
   }
 
-  private static Reading unkeyed(Instruction instruction) {
-    return new Reading.Instructed(instruction, 0, -1);
+  private static Received unkeyed(Instruction instruction) {
+    return new Received.Instructed(instruction, 0, null);
+  }
+
+  /** The source whose detour it passed last. */
+  private @Nullable Source sourceOf(List<Death> deaths) {
+    for (Death death : deaths) {
+      for (Source source : sources.all()) {
+        if (death.queue().equals(names.detourOf(source.name()))) {
+          return source;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The readers after a source's own record an oversized message before they pass it on. */
+  private boolean wasRecorded(Death death) {
+    return death.wasRejected()
+        && (death.queue().equals(names.rescue()) || sourceOf(List.of(death)) != null);
+  }
+
+  private Refusal tooLarge() {
+    return new Refusal(
+        Refusal.Kind.TOO_LARGE,
+        Reason.PARKED,
+        "body",
+        null,
+        "is over the limit of "
+            + limits.body()
+            + " bytes (embargo.limits.body); the whole message is in queue "
+            + names.parked());
   }
 
   /** The broker may reorder headers when it adds its counters, so they are summed, not joined. */
@@ -130,19 +171,6 @@ final class DeliveryReader {
         + Fingerprint.digest(
                 envelope.encode(), delivery.routingKey().getBytes(UTF_8), delivery.body())
             .getLong();
-  }
-
-  /** A consumer that resubmits publishes to the source's exchange, or at least asks for a delay. */
-  private boolean isOwnOutput(
-      Instruction.Schedule schedule, Envelope envelope, Destination cameTo) {
-    if (envelope.headers().get(OwnHeaders.ID) == null) {
-      return false;
-    }
-    if (cameTo.exchange().equals(schedule.source().exchange())) {
-      return cameTo.equals(schedule.addressing().destination());
-    }
-    return cameTo.exchange().equals(schedule.addressing().destination().exchange())
-        || (schedule.window().delay() == 0 && sources.allows(schedule.source(), cameTo.exchange()));
   }
 
   private Instruction rejectUndecodable(Source source, Delivery delivery) {

@@ -4,14 +4,24 @@ import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.store.ReadProgressTable;
 
-/** One of a source's two queues: its own, or the detour that takes that one's dead letters. */
-record IntakeQueue(Source source, String name, boolean isDetour) {
-  static IntakeQueue of(Source source, Names names) {
-    return new IntakeQueue(source, names.queueOf(source.name()), false);
+/** A queue that Embargo reads. Each takes the dead letters of the one before. */
+record IntakeQueue(Source source, String name, Stage stage) {
+  enum Stage {
+    /** Where producers' messages arrive. */
+    OWN,
+    DETOUR,
+    /** Shared by all sources, so each message says which it came from. */
+    RESCUE
   }
 
-  static IntakeQueue detourOf(Source source, Names names) {
-    return new IntakeQueue(source, names.detourOf(source.name()), true);
+  static IntakeQueue of(Source source, Stage stage, Names names) {
+    String name =
+        switch (stage) {
+          case OWN -> names.queueOf(source.name());
+          case DETOUR -> names.detourOf(source.name());
+          case RESCUE -> names.rescue();
+        };
+    return new IntakeQueue(source, name, stage);
   }
 
   /** Its name in {@link ReadProgress}. */

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  *
  * @param sentAt zero for one that proves nothing, such as one that expired on its way
  */
-record Marker(long sentAt) implements Reading {
+record Marker(long sentAt) implements Received {
   static final Marker VOID = new Marker(0);
 
   static byte[] encode(long sentAt) {

@@ -4,15 +4,19 @@ import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
+import dev.embargo.intake.IntakeQueue.Stage;
+import dev.embargo.loop.Unavailable;
 import dev.embargo.message.State;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.Database;
+import dev.embargo.store.Tx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one queue for as long as one subscription lasts: commit a batch, then acknowledge it. */
@@ -39,7 +43,9 @@ final class QueueSession implements QueueReader.Session {
   private final Database database;
   private final Admission admission;
   private final ReadProgress progress;
+  private final MarkerLoop markers;
   private @Nullable RedeliveryLog receipts;
+  private @Nullable PrefetchRoom room;
   private long settled;
   private long toSettle;
   private long settleAt = System.nanoTime();
@@ -50,13 +56,15 @@ final class QueueSession implements QueueReader.Session {
       DeliveryReader deliveries,
       Database database,
       Admission admission,
-      ReadProgress progress) {
+      ReadProgress progress,
+      MarkerLoop markers) {
     this.queue = queue;
     this.subscription = subscription;
     this.deliveries = deliveries;
     this.database = database;
     this.admission = admission;
     this.progress = progress;
+    this.markers = markers;
   }
 
   @Override
@@ -78,27 +86,33 @@ final class QueueSession implements QueueReader.Session {
       addAllRedeliveries(batch);
     }
 
-    List<Reading.Instructed> reads = new ArrayList<>();
+    List<Received.Instructed> reads = new ArrayList<>();
     List<Long> redelivered = new ArrayList<>();
     Marker latest = Marker.VOID;
     long latestTag = 0;
     for (Delivery delivery : batch) {
-      Reading reading = deliveries.read(queue, delivery);
+      Received reading = deliveries.read(queue, delivery);
       if (reading instanceof Marker marker && marker.sentAt() > latest.sentAt()) {
         latest = marker;
         latestTag = delivery.tag();
-      } else if (reading instanceof Reading.Instructed read) {
+      } else if (reading instanceof Received.Instructed read) {
         reads.add(read);
         if (delivery.redelivered() && read.instruction().key() != null) {
           redelivered.add(read.digest());
         }
       }
     }
+    boolean waited = mayHaveWaited(batch);
     boolean urgent =
         reads.isEmpty()
-            || commit(batch, ours, reads, RedeliveryLog.overlap(committedBefore, redelivered));
-    subscription.settle(batch, queue.isDetour() ? 0 : latestTag);
-    if (queue.isDetour()) {
+            || commit(
+                batch,
+                ours,
+                skip(RedeliveryLog.overlap(committedBefore, redelivered), reads),
+                waited);
+    subscription.settle(batch, queue.stage() == Stage.OWN ? latestTag : 0);
+    Objects.requireNonNull(room).settled(batch.get(batch.size() - 1).tag(), now());
+    if (queue.stage() == Stage.DETOUR) {
       progress.advance(queue.way(), latest.sentAt());
     }
     if (!urgent && batch.size() < TRICKLE) {
@@ -115,29 +129,61 @@ final class QueueSession implements QueueReader.Session {
     }
   }
 
-  /** Says whether the batch was one that could not have waited. */
-  private boolean commit(
-      List<Delivery> batch, RedeliveryLog ours, List<Reading.Instructed> reads, int committed) {
-    int toSkip = committed;
-    List<Instruction> instructions = new ArrayList<>();
-    LongStream.Builder digests = LongStream.builder();
-    for (Reading.Instructed read : reads) {
-      boolean keyed = read.instruction().key() != null;
-      if (keyed && toSkip > 0) {
-        toSkip--;
-        continue;
-      }
-      instructions.add(read.instruction());
-      if (keyed) {
-        digests.add(read.digest());
+  private boolean mayHaveWaited(List<Delivery> batch) {
+    if (room == null) {
+      room = new PrefetchRoom(Subscription.PREFETCH, now());
+      // Until a marker from after this moment is back, all that arrives may be an old backlog.
+      markers.sendNow();
+    }
+    return room.mayHaveWaited(batch.get(batch.size() - 1).tag(), progress.readUpTo(queue.way()))
+        || queue.stage() != Stage.OWN
+        || batch.stream().anyMatch(Delivery::redelivered);
+  }
+
+  private long now() {
+    return progress.now().orElseThrow(() -> new Unavailable("waiting for PostgreSQL"));
+  }
+
+  /** Leaves out the first so many keyed instructions. */
+  private static List<Received.Instructed> skip(int keyed, List<Received.Instructed> reads) {
+    List<Received.Instructed> rest = new ArrayList<>();
+    int skipped = 0;
+    for (Received.Instructed read : reads) {
+      if (skipped < keyed && read.instruction().key() != null) {
+        skipped++;
+      } else {
+        rest.add(read);
       }
     }
+    return rest;
+  }
+
+  private List<Instruction> inOrder(Tx tx, List<Received.Instructed> reads, boolean waited) {
+    Stream<Instruction> instructions = reads.stream().map(Received.Instructed::instruction);
+    if (queue.stage() == Stage.RESCUE) {
+      // These come minutes after newer ones, of which nothing is known any more.
+      return instructions
+          .map(one -> one.key() == null || one.version() != null ? one : Overtaking.inDoubt(one))
+          .toList();
+    }
+    return waited
+        ? Overtaking.settle(
+            tx, queue, subscription.priorities(), progress.readUpTo(queue.way()), reads)
+        : instructions.toList();
+  }
+
+  /** Says whether the batch was one that could not have waited. */
+  private boolean commit(
+      List<Delivery> batch, RedeliveryLog ours, List<Received.Instructed> reads, boolean waited) {
     AtomicBoolean urgent = new AtomicBoolean();
     ours.commit(
-        digests.build().toArray(),
+        reads.stream()
+            .filter(read -> read.instruction().key() != null)
+            .mapToLong(Received.Instructed::digest)
+            .toArray(),
         tx -> {
           urgent.set(
-              admission.admit(tx, instructions, Admission.Unfit.RECORD).stream()
+              admission.admit(tx, inOrder(tx, reads, waited), Admission.Unfit.RECORD).stream()
                   .anyMatch(QueueSession::isDueSoon));
           subscription.checkStillOurs(batch);
         });

@@ -1,8 +1,10 @@
 package dev.embargo.message;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a producer can tell Embargo about a message, with its REST field and its headers. */
@@ -52,6 +54,11 @@ public enum DirectiveName {
 
   public static @Nullable DirectiveName forField(String name) {
     return BY_FIELD.get(name);
+  }
+
+  /** Every header that Embargo reads, in lower case. */
+  public static Set<String> headers() {
+    return Collections.unmodifiableSet(BY_HEADER.keySet());
   }
 
   public String field() {

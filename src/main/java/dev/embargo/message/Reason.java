@@ -15,7 +15,13 @@ public enum Reason {
   EXCHANGE_NOT_ALLOWED(
       "Add the exchange to embargo.allowed-exchanges and retry, or edit the messages to name an allowed one."),
   LOOP("Remove the binding or the target that leads back to the intake, then discard these."),
+  DEAD_LETTER_LOOP(
+      "Give the queue another dead-letter exchange, or one that leads to the intake through a queue with a TTL. Retry a message to deliver it once more, or discard it."),
+  OVERTAKEN(
+      "Look at the other messages under its key: retry this one if it is the latest, and otherwise discard it. Give all instructions for a key one priority and no TTL, or versions."),
   START_UNKNOWN("Give each message a start by an edit and retry it, or send it again with one."),
+  FOREIGN_KEY(
+      "Have the producer publish to the exchange of the key's message, or use another key. Then discard these."),
   UNSIGNED(
       "If a gateway sent these, add its secret to the service's embargo.gateway.secret and retry. Otherwise discard them."),
 

@@ -8,6 +8,7 @@ import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Ending;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
+import dev.embargo.store.KeyOrderTable;
 import dev.embargo.store.Locks;
 import dev.embargo.store.Retention;
 import dev.embargo.store.RuleTable;
@@ -87,6 +88,7 @@ final class Housekeeping {
     chore(
         () -> {
           database.statements(Retention::purgeNoticesAndMarkers);
+          inSteps(tx -> KeyOrderTable.purge(tx, STEP));
           inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
           if (database.statements(RuleTable::anySpent)) {
             database.change(

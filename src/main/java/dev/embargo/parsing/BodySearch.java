@@ -54,7 +54,19 @@ public final class BodySearch {
    */
   public static @Nullable String search(
       Envelope envelope, byte[] body, List<Locator> locators, Consumer<Directive> found) {
-    if (locators.isEmpty() || body.length == 0) {
+    if (locators.isEmpty()) {
+      return null;
+    }
+    byte[] content =
+        WrappedBody.isWrapped(envelope, body) ? WrappedBody.content(body).orElse(null) : body;
+    return content == null
+        ? "is an AMQP 1.0 map, list or other structure, not text or bytes"
+        : searchContent(envelope, content, locators, found);
+  }
+
+  private static @Nullable String searchContent(
+      Envelope envelope, byte[] body, List<Locator> locators, Consumer<Directive> found) {
+    if (body.length == 0) {
       return null;
     }
     int opening = opening(body);

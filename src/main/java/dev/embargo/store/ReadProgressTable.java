@@ -63,7 +63,7 @@ public final class ReadProgressTable {
     long asked = System.nanoTime();
     Map<String, Long> readUpTo = new HashMap<>();
     ClockReading clock =
-        tx.list(
+        tx.listAlone(
                 SHARE,
                 row -> {
                   readUpTo.put(row.getString(1), row.getLong(2));

@@ -100,7 +100,20 @@ public final class Tx {
   }
 
   <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-    try (PreparedStatement statement = execute(sql, parameters);
+    return rows(!begun || !atomic, sql, reader, parameters);
+  }
+
+  /**
+   * The same without the settings, which are two more statements. Only for a frequent look at a
+   * tiny table, outside a transaction, whose plan, isolation and durability do not matter.
+   */
+  <T> List<T> listAlone(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    return rows(false, sql, reader, parameters);
+  }
+
+  private <T> List<T> rows(
+      boolean needsSettings, String sql, RowReader<T> reader, @Nullable Object[] parameters) {
+    try (PreparedStatement statement = execute(needsSettings, sql, parameters);
         ResultSet rows = statement.getResultSet()) {
       List<T> values = new ArrayList<>();
       while (rows.next()) {
@@ -132,7 +145,7 @@ public final class Tx {
 
   /** Runs a statement for its effect, and returns how many rows it changed. */
   int update(String sql, @Nullable Object... parameters) {
-    try (PreparedStatement statement = execute(sql, parameters)) {
+    try (PreparedStatement statement = execute(!begun || !atomic, sql, parameters)) {
       return statement.getUpdateCount();
     } catch (SQLException failure) {
       throw new SqlFailure(failure);
@@ -155,8 +168,8 @@ public final class Tx {
     }
   }
 
-  private PreparedStatement execute(String sql, @Nullable Object[] parameters) throws SQLException {
-    boolean needsSettings = !begun || !atomic;
+  private PreparedStatement execute(
+      boolean needsSettings, String sql, @Nullable Object[] parameters) throws SQLException {
     PreparedStatement statement =
         connection.prepareStatement(needsSettings ? SETTINGS + ";" + sql : sql);
     try {

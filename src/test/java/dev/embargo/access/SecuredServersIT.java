@@ -107,6 +107,8 @@ class SecuredServersIT {
                 .containsPattern("RabbitMQ is unavailable: .*No subject alternative names")
                 .as("the attempt of the connector for notices")
                 .containsPattern("Could not connect to rabbitmq.*No subject alternative names"));
+    assertThat(replica.api().root().get("/q/health/ready").asString())
+        .containsPattern("\"topology\": ?\"down");
     assertThat(
             Servers.erlang(
                 "length(rabbit_connection_tracking:list_of_user(<<\"%s\">>))".formatted(USER)))

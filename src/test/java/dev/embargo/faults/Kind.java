@@ -73,7 +73,7 @@ enum Kind {
       case ORDERED, LIMITED -> 1_500;
       case CANCELLED, REPLACED -> 3_600_000;
       case RACED -> random.nextInt(1_000);
-      case DOOMED -> 4_000;
+      case DOOMED -> 8_000;
       default -> 1 + random.nextInt(3_000);
     };
   }

@@ -1,13 +1,18 @@
 package dev.embargo.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.embargo.harness.Fault;
 import dev.embargo.harness.Replica;
+import dev.embargo.harness.TcpProxy;
 import dev.embargo.harness.TcpProxy.Direction;
 import dev.embargo.harness.Wait;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** What can happen to the replicas. */
 final class ServiceFaults {
@@ -25,6 +30,10 @@ final class ServiceFaults {
   static final Mishap SKEWED_CLOCK = Mishap.anyTime("skewed-clock", 0, ServiceFaults::skew);
   static final Mishap CANCEL_WHILE_DOWN =
       Mishap.inTraffic("cancel-while-down", 1, ServiceFaults::cancelWhileDown);
+  static final Mishap CANCEL_BEHIND_BACKLOG =
+      Mishap.inTraffic("cancel-behind-backlog", 1, ServiceFaults::cancelBehindBacklog);
+  static final Mishap CANCEL_BEHIND_FROZEN_READER =
+      Mishap.inTraffic("cancel-behind-frozen-reader", 1, ServiceFaults::cancelBehindFrozenReader);
 
   private ServiceFaults() {}
 
@@ -90,10 +99,7 @@ final class ServiceFaults {
 
   private static void cancelWhileDown(Scene scene) throws Exception {
     Site site = scene.site;
-    List<Item> doomed = new ArrayList<>(scene.load.send(20, Kind.DOOMED, Way.AMQP));
-    doomed.addAll(scene.load.send(20, Kind.DOOMED, Way.OUTBOX));
-    long sent = System.currentTimeMillis();
-    Wait.until("the messages to be stored", () -> scene.arrivals.flowsSince(sent));
+    List<Item> doomed = storeDoomed(scene, Way.AMQP, Way.OUTBOX);
     site.replicas.forEach(Replica::kill);
     long down = System.currentTimeMillis();
     // The cancels then lie behind a backlog.
@@ -103,5 +109,51 @@ final class ServiceFaults {
     doomed.forEach(item -> Wait.untilPast(Instant.ofEpochMilli(item.start)));
     scene.arrivals.blackoutEnds(down);
     site.start();
+  }
+
+  /** The deliveries only trickle, so the cancels are read over a minute after they were sent. */
+  private static void cancelBehindBacklog(Scene scene) throws InterruptedException {
+    Site site = scene.site;
+    List<Item> doomed = storeDoomed(scene, Way.AMQP);
+    TcpProxy.Tap trickle =
+        bytes -> {
+          if (bytes.contains(Item.LABEL)) {
+            LockSupport.parkNanos(Duration.ofMillis(bytes.length() / 40).toNanos());
+          }
+          return Optional.of(bytes);
+        };
+    try (Fault slow =
+        site.onEveryReplica(
+            replica -> site.brokerLink(replica).tap(Direction.TO_CLIENT, trickle))) {
+      scene.load.send(8_000, Kind.PLAIN, Way.AMQP);
+      cancelInTime(scene, doomed);
+      Wait.untilPast(Wait.inSeconds(70));
+    }
+  }
+
+  /** The broker takes ten seconds to give the queue to another replica. */
+  private static void cancelBehindFrozenReader(Scene scene) {
+    List<Item> doomed = storeDoomed(scene, Way.AMQP);
+    long since = System.currentTimeMillis();
+    try (Fault frozen = scene.inMidIntake(Replica::freeze)) {
+      cancelInTime(scene, doomed);
+      scene.awaitResumption();
+      scene.arrivals.standstillEnds(since);
+    }
+  }
+
+  private static List<Item> storeDoomed(Scene scene, Way... ways) {
+    List<Item> doomed =
+        Stream.of(ways).flatMap(way -> scene.load.send(20, Kind.DOOMED, way).stream()).toList();
+    long sent = System.currentTimeMillis();
+    Wait.until("the messages to be stored", () -> scene.arrivals.flowsSince(sent));
+    return doomed;
+  }
+
+  private static void cancelInTime(Scene scene, List<Item> doomed) {
+    scene.load.cancel(doomed);
+    long confirmed = System.currentTimeMillis();
+    doomed.forEach(item -> item.forbidden = confirmed <= item.start - 2_000);
+    assertThat(doomed).as("cancels that were confirmed in time").anyMatch(item -> item.forbidden);
   }
 }

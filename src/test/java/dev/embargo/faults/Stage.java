@@ -23,6 +23,8 @@ record Stage(Layout layout, int percent, List<Dose> doses) {
                   new Dose(1, ServiceFaults.ROLLING_RESTART),
                   new Dose(2, ServiceFaults.SKEWED_CLOCK),
                   new Dose(2, ServiceFaults.CANCEL_WHILE_DOWN),
+                  new Dose(1, ServiceFaults.CANCEL_BEHIND_BACKLOG),
+                  new Dose(2, ServiceFaults.CANCEL_BEHIND_FROZEN_READER),
                   new Dose(4, BrokerFaults.KILL),
                   new Dose(3, BrokerFaults.MEMORY_ALARM),
                   new Dose(3, BrokerFaults.DISK_ALARM),

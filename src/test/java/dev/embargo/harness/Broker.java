@@ -44,6 +44,10 @@ public final class Broker {
     return virtualHost;
   }
 
+  public boolean isRabbitMq3() {
+    return consuming().getServerProperties().get("version").toString().startsWith("3.");
+  }
+
   public void publish(AmqpMessage... messages) {
     publish(List.of(messages));
   }
