@@ -5,12 +5,13 @@ name: embargo
 
 services:
   embargo:
-    build:
+    build: &image
       context: .
       dockerfile: src/main/docker/Dockerfile
     environment:
       EMBARGO_TOKENS_TRIAL_SECRET: ${TOKEN:-token-for-a-try-out}
       EMBARGO_TOKENS_TRIAL_ROLE: operator
+      EMBARGO_GATEWAY_SECRET: &gateway-secret ${GATEWAY_SECRET:-gateway-secret-for-a-try-out}
       EMBARGO_DEMO_QUEUE: "true"
       QUARKUS_DATASOURCE_JDBC_URL: jdbc:postgresql://postgres:5432/embargo
       QUARKUS_DATASOURCE_USERNAME: embargo
@@ -27,6 +28,20 @@ services:
         condition: service_healthy
       rabbitmq:
         condition: service_started
+
+  # Applications dial port 5673 instead of the broker's 5672, with the same login.
+  gateway:
+    build: *image
+    environment:
+      EMBARGO_GATEWAY_ALONE: "true"
+      EMBARGO_GATEWAY_PORT: "5673"
+      EMBARGO_GATEWAY_SECRET: *gateway-secret
+      RABBITMQ_HOST: rabbitmq
+    ports:
+      - 127.0.0.1:5673:5673
+    restart: unless-stopped
+    depends_on:
+      - rabbitmq
 
   postgres:
     image: postgres:18

@@ -44,7 +44,8 @@ spec:
           image: embargo:0.1.0
           envFrom:
             - configMapRef: {name: embargo}
-            # Holds QUARKUS_DATASOURCE_PASSWORD, RABBITMQ_PASSWORD and EMBARGO_TOKENS_ADMIN_SECRET.
+            # Holds QUARKUS_DATASOURCE_PASSWORD, RABBITMQ_PASSWORD, EMBARGO_TOKENS_ADMIN_SECRET and
+            # EMBARGO_GATEWAY_SECRET.
             - secretRef: {name: embargo}
           ports:
             - {name: http, containerPort: 8080}

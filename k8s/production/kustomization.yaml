@@ -16,3 +16,5 @@ configMapGenerator:
     envs: [settings.env]
 patches:
   - path: trust.yaml
+    target: {kind: Deployment}
+  - path: gateway-tls.yaml

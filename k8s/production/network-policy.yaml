@@ -12,3 +12,15 @@ spec:
     - ports:
         - port: 5432
         - port: 5671
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: embargo-gateway-to-broker
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: embargo-gateway}
+  policyTypes: [Egress]
+  egress:
+    - ports:
+        - port: 5671

@@ -41,3 +41,17 @@ spec:
             matchLabels: {embargo-client: "true"}
       ports:
         - port: amqp
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: embargo-gateway-to-broker
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: embargo-gateway}
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - podSelector: {}
+      ports:
+        - port: 5672

@@ -126,7 +126,14 @@ install_from_npm() {
   mkdir -p "$prefix" && npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$@"
 }
 
+# install_from_maven PREFIX POM: copies the libraries that the file lists.
+install_from_maven() {
+  mvn --batch-mode --quiet -f "$2" -DoutputDirectory="$1" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+}
+
 # Gets what the examples need: CLIENTS_PYTHON has pika, Celery and psycopg2, and node finds amqplib.
+# The frameworks have folders of their own, so that their libraries meet no others.
 use_clients() {
   local prefix
   if [[ ${SERVICES_SOURCE:-$(default_source)} == debian ]]; then
@@ -135,13 +142,17 @@ use_clients() {
     prefix=$(cached python-celery-5.6 install_from_conda python=3.12 pika celery=5.6 psycopg2)
   fi
   export CLIENTS_PYTHON=$prefix/bin/python
-  if (($(major_version node) < 18)) || ! has npm; then
-    conda_tool >/dev/null || die "install Node.js (18 or later) and npm, then run this again"
+  if (($(major_version node) < 20)) || ! has npm; then
+    conda_tool >/dev/null || die "install Node.js (20 or later) and npm, then run this again"
     prefix=$(cached nodejs install_from_conda nodejs)
     PATH=$prefix/bin:$PATH
   fi
   prefix=$(cached amqplib-2.4.4 install_from_npm amqplib@2.4.4)
   export NODE_PATH=$prefix/node_modules
+  CLIENTS_NEST=$(cached nestjs-rabbitmq-9.3.0 install_from_npm @golevelup/nestjs-rabbitmq@9.3.0 \
+    @nestjs/{common,core}@11.1.24 reflect-metadata@0.2.2 rxjs@7.8.2)/node_modules
+  CLIENTS_STREAM=$(cached spring-cloud-stream-4.3.0 install_from_maven src/test/resources/plugin-programs/stream/pom.xml)
+  export CLIENTS_NEST CLIENTS_STREAM
 }
 
 # Debian's launchers name their own folder outright, so the unpacked programs get others.

@@ -95,6 +95,9 @@ final class Batch {
       ScheduleKey name, Instruction.Schedule message, MessageRow.Origin origin) {
     KeyState key = existing.under(name);
     ExistingMessage latest = key.latest;
+    if (message.source().isGateway() && key.isForeignTo(message.addressing().destination())) {
+      return turnAwayFromKey(rejection(message, name.ofAnotherExchange(), StatedWindow.NONE));
+    }
     if (latest != null && repeatsUnderKey(message, latest)) {
       return repeat(latest);
     }
@@ -177,6 +180,10 @@ final class Batch {
   private AdmissionResult cancel(Instruction.Cancel cancel) {
     KeyState key = existing.under(cancel.key());
     ExistingMessage latest = key.latest;
+    Instruction.Reject ifForeign = cancel.ifForeign();
+    if (ifForeign != null && key.isForeignTo(ifForeign.addressing().destination())) {
+      return turnAwayFromKey(ifForeign);
+    }
     if (key.isStale(cancel.version())) {
       return latest == null
           ? nothingUnderKey()
@@ -233,6 +240,18 @@ final class Batch {
       Instruction.Schedule message, Refusal refusal, StatedWindow window) {
     return new Instruction.Reject(
         message.wayIn(), message.addressing(), message.content(), refusal, false, window);
+  }
+
+  /** A gateway's client has proved its right to one exchange only, so it gets no say in the key. */
+  private AdmissionResult turnAwayFromKey(Instruction.Reject message) {
+    return turnAway(
+        new Instruction.Reject(
+            message.wayIn(),
+            message.addressing().withoutKey(),
+            message.content(),
+            message.refusal(),
+            false),
+        Ending.rejected(message.refusal()));
   }
 
   private AdmissionResult turnAway(Instruction.Reject message, Ending ending) {

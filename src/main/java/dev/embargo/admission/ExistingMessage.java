@@ -14,6 +14,7 @@ final class ExistingMessage {
   final String messageId;
   final Window window;
   final @Nullable String onClose;
+  final String exchange;
   @Nullable Long keyedDigest;
   State state;
 
@@ -25,6 +26,7 @@ final class ExistingMessage {
     this.messageId = stored.messageId();
     this.window = stored.window();
     this.onClose = stored.onClose();
+    this.exchange = stored.exchange();
     this.keyedDigest = stored.keyedDigest();
     this.state = stored.state();
   }
@@ -36,6 +38,7 @@ final class ExistingMessage {
     this.messageId = row.content().messageId();
     this.window = row.identity().valid() ? row.window() : Window.UNREADABLE;
     this.onClose = row.addressing().onClose();
+    this.exchange = row.addressing().destination().exchange();
     this.keyedDigest = row.identity().keyedDigest();
     this.state = ending == null ? State.SCHEDULED : ending.state();
     this.unwritten = message;

@@ -1,6 +1,7 @@
 package dev.embargo.admission;
 
 import dev.embargo.lifecycle.ClosingEventMessage;
+import dev.embargo.message.Destination;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
 import dev.embargo.store.ClosingEventTable;
@@ -28,6 +29,15 @@ final class KeyState {
 
   boolean isStale(@Nullable Long stated) {
     return stated != null && version != null && stated <= version;
+  }
+
+  /** Whether something may still leave under it for an exchange other than this destination's. */
+  boolean isForeignTo(Destination destination) {
+    return latest != null
+        && !latest.exchange.equals(destination.exchange())
+        && (latest.state == State.SCHEDULED
+            || latest.state == State.FAILED
+            || !closingEvents.isEmpty());
   }
 
   void see(@Nullable Long stated) {

@@ -37,7 +37,13 @@ public final class Sources {
             settings.allowedExchanges().orElse(List.of()).stream()
                 .map(glob -> Pattern.quote(glob.strip()).replace("*", "\\E.*\\Q"))
                 .collect(Collectors.joining("|")));
+    if (byName.containsKey(Source.GATEWAY)) {
+      throw new WrongSetting("A source cannot be named " + Source.GATEWAY);
+    }
     byName.values().forEach(this::refuseToFeedASource);
+    if (settings.gateway().secret().isPresent()) {
+      byName.put(Source.GATEWAY, ofGateway(names.gateway()));
+    }
   }
 
   private void refuseToFeedASource(Source source) {
@@ -77,6 +83,17 @@ public final class Sources {
     return byName.getOrDefault(name, builtIn);
   }
 
+  /** The source of a stored message. One from a gateway may go to the exchange that it has. */
+  public Source of(Addressing addressing) {
+    return addressing.source().equals(Source.GATEWAY)
+        ? ofGateway(addressing.destination().exchange())
+        : named(addressing.source());
+  }
+
+  public Source ofGateway(String targetExchange) {
+    return Source.ofGateway(names, targetExchange);
+  }
+
   /** Whether a message of that source may be published to an exchange. */
   public boolean allows(Source source, String exchange) {
     return exchange.equals(source.targetExchange())
@@ -108,10 +125,14 @@ public final class Sources {
   }
 
   private void refuseLoop(Destination destination, String field, String value) {
-    if (isInternal(destination) || readerOf(destination) != null) {
+    if (leadsIntoEmbargo(destination)) {
       throw Refusal.invalid(
           Reason.LOOP, field, value, "leads back into Embargo, which would be a loop");
     }
+  }
+
+  public boolean leadsIntoEmbargo(Destination destination) {
+    return isInternal(destination) || readerOf(destination) != null;
   }
 
   private boolean isInternal(Destination destination) {

@@ -128,7 +128,7 @@ public final class Edits {
   }
 
   private MessageRow edited(MessageRow old, Draft change, long now) {
-    Source source = sources.named(old.addressing().source());
+    Source source = sources.of(old.addressing());
     Content content = content(old, change);
     Addressing addressing = old.addressing().with(destination(old, change, source));
     boolean valid = old.identity().valid();

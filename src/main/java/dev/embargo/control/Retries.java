@@ -91,7 +91,7 @@ public final class Retries {
       }
     }
     // A retry may not move a message to another tenant, whatever has been done to its headers.
-    Source source = sources.named(addressing.source()).forTenant(addressing.tenant());
+    Source source = sources.of(addressing).forTenant(addressing.tenant());
     Instruction instruction =
         reader.read(
             new Arrival(

@@ -100,7 +100,7 @@ public final class Reopening {
   }
 
   private TimerTable.NewTimer timer(MessageRow message, int size, long now) {
-    Source source = sources.named(message.addressing().source());
+    Source source = sources.of(message.addressing());
     sources.checked(source, message.addressing().destination(), DirectiveName.EXCHANGE.field());
     sources.checkClosingEvent(message.addressing());
     // Some queues may have taken an attempt that another refused, whatever its start is now.

@@ -19,6 +19,10 @@ public record Addressing(
     return key == null ? null : new ScheduleKey(tenant, key);
   }
 
+  public Addressing withoutKey() {
+    return new Addressing(source, tenant, null, null, onClose, destination);
+  }
+
   public Addressing with(Destination other) {
     return new Addressing(source, tenant, key, version, onClose, other);
   }

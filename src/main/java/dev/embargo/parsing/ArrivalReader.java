@@ -38,18 +38,22 @@ public final class ArrivalReader {
 
   private final Sources sources;
   private final Limits limits;
+  private final GatewayArrivals gateway;
   private final boolean brokerStampsArrival;
 
-  ArrivalReader(Sources sources, Limits limits, Settings settings) {
+  ArrivalReader(Sources sources, Limits limits, GatewayArrivals gateway, Settings settings) {
+    this.gateway = gateway;
     this.sources = sources;
     this.limits = limits;
     this.brokerStampsArrival = settings.brokerStampsArrival();
   }
 
   /** Reads an arrival; one that is not valid becomes a {@link Instruction.Reject}. */
-  public Instruction read(Arrival arrival) {
+  public Instruction read(Arrival given) {
+    Arrival arrival = gateway.opened(given);
     Directives directives = new Directives(arrival, limits);
     try {
+      gateway.refuseIfUnsigned(arrival);
       return validated(arrival, directives);
     } catch (Refusal refusal) {
       return reject(arrival, directives, refusal, false);
@@ -57,7 +61,8 @@ public final class ArrivalReader {
   }
 
   /** Rejects an arrival for a reason that its way in found. */
-  public Instruction.Reject reject(Arrival arrival, Refusal refusal, boolean parked) {
+  public Instruction.Reject reject(Arrival given, Refusal refusal, boolean parked) {
+    Arrival arrival = gateway.opened(given);
     return reject(arrival, new Directives(arrival, limits), refusal, parked);
   }
 
@@ -136,7 +141,12 @@ public final class ArrivalReader {
         statedVersion == null ? null : Numbers.whole(statedVersion.field(), statedVersion.value());
     String cancelled = directives.name(DirectiveName.CANCEL);
     if (cancelled != null) {
-      return new Instruction.Cancel(arrival.wayIn(), new ScheduleKey(tenant, cancelled), version);
+      ScheduleKey key = new ScheduleKey(tenant, cancelled);
+      return new Instruction.Cancel(
+          arrival.wayIn(),
+          key,
+          version,
+          source.isGateway() ? reject(arrival, directives, key.ofAnotherExchange(), false) : null);
     }
 
     Addressing addressing =

@@ -22,6 +22,7 @@ final class Directives {
   private final List<Directive> all = new ArrayList<>();
   private final Set<DirectiveName> overridden;
   private final int longestName;
+  private final boolean throughGateway;
   private @Nullable String typo;
   private @Nullable String bodyObstacle;
 
@@ -31,6 +32,7 @@ final class Directives {
   Directives(Arrival arrival, Limits limits) {
     this.overridden = arrival.overridden();
     this.longestName = limits.name();
+    this.throughGateway = arrival.source().isGateway();
     arrival
         .fields()
         .forEach(
@@ -70,7 +72,7 @@ final class Directives {
       if (value != null) {
         add(new Directive(directiveName, name, value));
       }
-    } else if (Misspellings.isReserved(name)) {
+    } else if (throughGateway ? Misspellings.isPlainlyOurs(name) : Misspellings.isReserved(name)) {
       typo = name;
     }
   }

@@ -57,11 +57,20 @@ public sealed interface Instruction {
     }
   }
 
-  /** Cancel what is under a key. */
-  record Cancel(String wayIn, ScheduleKey key, @Nullable Long version) implements Instruction {
+  /**
+   * Cancel what is under a key.
+   *
+   * @param ifForeign for one through a gateway, what it becomes if the key is another exchange's
+   */
+  record Cancel(String wayIn, ScheduleKey key, @Nullable Long version, @Nullable Reject ifForeign)
+      implements Instruction {
+    public Cancel(String wayIn, ScheduleKey key, @Nullable Long version) {
+      this(wayIn, key, version, null);
+    }
+
     @Override
     public int size() {
-      return 0;
+      return ifForeign == null ? 0 : ifForeign.size();
     }
   }
 

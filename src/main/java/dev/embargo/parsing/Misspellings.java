@@ -24,11 +24,22 @@ public final class Misspellings {
     return begins(header, "x-visible") || begins(header, "x-schedule");
   }
 
+  /** For applications that do not know of Embargo, and may have an x-scheduled-by of their own. */
+  static boolean isPlainlyOurs(String header) {
+    return begins(header, "x-visible-")
+        || begins(header, "x-schedule-")
+        || nearlySpellsOurStart(header);
+  }
+
+  public static boolean nearlySpellsOurStart(String header) {
+    return isReserved(header) && nearlySpellsAStart(header);
+  }
+
   public static boolean begins(String header, String prefix) {
     return header.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 
-  public static boolean nearlySpellsAStart(String header) {
+  static boolean nearlySpellsAStart(String header) {
     String letters = NOT_A_LETTER.matcher(header.toLowerCase(Locale.ROOT)).replaceAll("");
     return DirectiveName.forHeader(header) == null
         && !WORDS_OF_THEIR_OWN.contains(letters)

@@ -18,9 +18,14 @@ public final class Main {
 
   public static void main(String... arguments) {
     try {
-      AddedSettings.set(
-          Preflight.check(() -> ConfigUtils.emptyConfigBuilder().addDiscoveredSources()));
-    } catch (RuntimeException failure) {
+      Preflight.Checked settings =
+          Preflight.check(() -> ConfigUtils.emptyConfigBuilder().addDiscoveredSources());
+      if (settings.runsGatewayAlone()) {
+        GatewayAlone.run(settings.config());
+        return;
+      }
+      AddedSettings.set(settings.added());
+    } catch (RuntimeException | InterruptedException failure) {
       // Dev mode waits for this, and then for a change to the settings.
       ApplicationStateNotification.notifyStartupFailed(failure);
       exit(1, failure);

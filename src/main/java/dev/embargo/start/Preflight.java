@@ -7,6 +7,8 @@ import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
 import dev.embargo.config.WrongSetting;
+import dev.embargo.gateway.ListenerSettings;
+import dev.embargo.parsing.SignedTargets;
 import dev.embargo.store.DatabaseLogin;
 import dev.embargo.store.OutboxTable;
 import io.smallrye.config.PropertiesConfigSource;
@@ -27,8 +29,18 @@ final class Preflight {
 
   private Preflight() {}
 
-  /** Returns the settings to add: those that Quarkus would overlook, and those that follow. */
-  static List<ConfigSource> check(Supplier<SmallRyeConfigBuilder> sources) {
+  /**
+   * Settings that have passed.
+   *
+   * @param added those that Quarkus would overlook, and those that follow from the others
+   */
+  record Checked(SmallRyeConfig config, List<ConfigSource> added) {
+    boolean runsGatewayAlone() {
+      return config.getConfigMapping(Settings.class).gateway().alone();
+    }
+  }
+
+  static Checked check(Supplier<SmallRyeConfigBuilder> sources) {
     List<ConfigSource> added = new ArrayList<>(OverlookedSettings.in(sources.get().build()));
     SmallRyeConfig config =
         sources
@@ -38,12 +50,23 @@ final class Preflight {
             .withMapping(Settings.class)
             .build();
     Settings settings = config.getConfigMapping(Settings.class);
-    Login login = Login.of(settings, config);
+    Names names = new Names(settings.prefix());
     // Each of these refuses what it cannot work with.
-    new Tokens(settings);
-    new Sources(settings, new Names(settings.prefix()));
-    settings.outboxes().forEach(OutboxTable::check);
+    new Sources(settings, names);
+    new SignedTargets(settings, names);
+    ListenerSettings.of(settings.gateway());
     BrokerSettings.from(config);
+    if (!settings.gateway().alone()) {
+      added.add(checkService(settings, config));
+    }
+    return new Checked(config, added);
+  }
+
+  /** Returns the settings that follow from the others. */
+  private static ConfigSource checkService(Settings settings, SmallRyeConfig config) {
+    Login login = Login.of(settings, config);
+    new Tokens(settings);
+    settings.outboxes().forEach(OutboxTable::check);
     DatabaseLogin.checkUrl(config);
     if (settings.retention().isNegative()) {
       throw new WrongSetting("embargo.retention", "must not be negative");
@@ -56,8 +79,7 @@ final class Preflight {
     if (login == Login.NONE && config.getOptionalValue(Login.HOST, String.class).isEmpty()) {
       implied.put(Login.HOST, "127.0.0.1");
     }
-    added.add(new PropertiesConfigSource(implied, "implied", AddedSettings.ORDINAL));
-    return added;
+    return new PropertiesConfigSource(implied, "implied", AddedSettings.ORDINAL);
   }
 
   /** The usual converter takes every word that it does not know for false. */

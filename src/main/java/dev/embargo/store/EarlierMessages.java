@@ -24,6 +24,7 @@ public final class EarlierMessages {
       String messageId,
       Window window,
       @Nullable String onClose,
+      String exchange,
       State state) {}
 
   /**
@@ -38,7 +39,7 @@ public final class EarlierMessages {
       """
       select m.id, m.fingerprint_high, m.fingerprint_low, m.keyed_digest, m.tenant, m.key, m.version,
              m.message_id, m.starts_at, m.ends_at,
-             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close
+             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close, m.exchange
       """;
 
   private EarlierMessages() {}
@@ -110,6 +111,7 @@ public final class EarlierMessages {
         row.getString(8),
         Window.of(row.getLong(9), Tx.longOrNull(row, 10)),
         row.getString(12),
+        row.getString(13),
         State.of(row.getString(11)));
   }
 

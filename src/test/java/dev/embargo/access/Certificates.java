@@ -12,12 +12,14 @@ import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** A new authority, and a certificate from it for the name localhost and for no address. */
-record Certificates(Path authority, Path trustStore, Path certificate, Path key) {
+public record Certificates(Path authority, Path trustStore, Path certificate, Path key) {
   static final String PASSWORD = "password-of-a-test";
 
-  static Certificates in(Path folder) throws IOException, GeneralSecurityException {
+  public static Certificates in(Path folder) throws IOException, GeneralSecurityException {
     Path file = folder.resolve("keys.p12");
     generate(file, "-alias authority -dname CN=Authority -ext bc:c");
     generate(file, "-alias server -dname CN=Server -ext san=dns:localhost -signer authority");
@@ -38,6 +40,16 @@ record Certificates(Path authority, Path trustStore, Path certificate, Path key)
             folder.resolve("tls.key"),
             "PRIVATE KEY",
             keys.getKey("server", password).getEncoded()));
+  }
+
+  /** For a client that trusts only this authority. */
+  public SSLContext trustingContext() throws IOException, GeneralSecurityException {
+    TrustManagerFactory trust =
+        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(KeyStore.getInstance(trustStore.toFile(), PASSWORD.toCharArray()));
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, trust.getTrustManagers(), null);
+    return context;
   }
 
   private static void generate(Path file, String options) {

@@ -192,6 +192,7 @@ class BatchTest {
                 "first",
                 new Window(start, end),
                 onClose,
+                "embargo.outbound",
                 state));
   }
 

@@ -3,6 +3,7 @@ package dev.embargo.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,6 +32,11 @@ public final class AmqpMessage {
   public static AmqpMessage copyOf(Arrival arrival) {
     return new AmqpMessage(
         Broker.INTAKE, arrival.routingKey(), arrival.properties(), arrival.body());
+  }
+
+  /** Publishes it on a channel of the test's own, and waits for nothing. */
+  public void publishOn(Channel channel) {
+    Unchecked.run(() -> channel.basicPublish(exchange, routingKey, properties, body));
   }
 
   public AmqpMessage via(String otherExchange) {

@@ -237,7 +237,7 @@ public final class Replica {
   }
 
   // Below the range of outgoing connections, one of which could take the port during a restart.
-  private static int freePort() {
+  public static int freePort() {
     int candidate = ThreadLocalRandom.current().nextInt(20_000, 32_000);
     try (ServerSocket socket = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {
       return PORTS_GIVEN_OUT.add(candidate) ? socket.getLocalPort() : freePort();

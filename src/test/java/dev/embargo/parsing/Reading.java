@@ -6,15 +6,20 @@ import dev.embargo.config.Limits;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.List;
 import java.util.Map;
 
 /** The service's validation, in process. */
 public final class Reading {
+  public static final VirtualHosts HOSTS = new VirtualHosts(List.of("/"));
+
   public final Sources sources;
+  public final SignedTargets targets;
   private final ArrivalReader reader;
 
   public Reading(Map<String, String> properties) {
@@ -25,8 +30,11 @@ public final class Reading {
             .withDefaultValues(properties)
             .build()
             .getConfigMapping(Settings.class);
-    sources = new Sources(settings, new Names("embargo"));
-    reader = new ArrivalReader(sources, Limits.of(settings.limits()), settings);
+    Names names = new Names("embargo");
+    sources = new Sources(settings, names);
+    targets = new SignedTargets(settings, names);
+    GatewayArrivals gateway = new GatewayArrivals(targets, sources, HOSTS, names);
+    reader = new ArrivalReader(sources, Limits.of(settings.limits()), gateway, settings);
   }
 
   /** Takes names and values of headers in turn; "id" and "body" stand for those. */

@@ -149,6 +149,10 @@ class SettingSourcesTest {
                 .addPropertiesSources()
                 .addDiscoveredSources()
                 .withSources(new EnvConfigSource(environment, EnvConfigSource.ORDINAL));
-    return sources.get().withSources(Preflight.check(sources)).withMapping(Settings.class).build();
+    return sources
+        .get()
+        .withSources(Preflight.check(sources).added())
+        .withMapping(Settings.class)
+        .build();
   }
 }

@@ -41,6 +41,12 @@ class WrongStartTest {
           QUARKUS_CONFIG_LOCATIONS=pom.xml | neither ends in .properties
           QUARKUS_OIDC_AUTH_SERVER_URL=localhost | must be the issuer's URL
           QUARKUS_DATASOURCE_JDBC_URL= | (QUARKUS_DATASOURCE_JDBC_URL) must look like
+          EMBARGO_GATEWAY_PORT=5673 | (EMBARGO_GATEWAY_SECRET) must be set
+          EMBARGO_GATEWAY_PORT=tcp://localhost:5672 | enableServiceLinks
+          EMBARGO_GATEWAY_SECRET=canary | at least 16 characters
+          EMBARGO_GATEWAY_ALONE=true | (EMBARGO_GATEWAY_PORT) must be set
+          EMBARGO_GATEWAY_PORT=5673;EMBARGO_GATEWAY_SECRET=canary-0123456789;EMBARGO_GATEWAY_CERTIFICATE=pom.xml | (EMBARGO_GATEWAY_KEY) must name a file
+          EMBARGO_GATEWAY_PORT=5673;EMBARGO_GATEWAY_SECRET=canary-0123456789;EMBARGO_GATEWAY_CERTIFICATE=pom.xml;EMBARGO_GATEWAY_KEY=pom.xml | must be PEM files
           RABBITMQ_PORT=tcp://localhost:5672 | enableServiceLinks
           RABBITMQ_HOST=amqp://user:canary@localhost | a host's name alone
           RABBITMQ_HOST=localhost:5672 | a host's name alone

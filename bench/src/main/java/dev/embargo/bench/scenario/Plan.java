@@ -104,6 +104,11 @@ public record Plan(
         Scenario.LIMITS,
         Scenario.EXCHANGES,
         Scenario.CLOSING);
+    onEmbargo(
+        "gateway",
+        GatewayCosts::settings,
+        (embargo, trials) -> new GatewayCosts(embargo, trials).measure(),
+        Scenario.GATEWAY);
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }

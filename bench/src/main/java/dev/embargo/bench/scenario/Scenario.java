@@ -36,11 +36,12 @@ public enum Scenario {
   TRANSFERS,
   CONTENTION,
   LISTING,
-  FLOOD;
+  FLOOD,
+  GATEWAY;
 
   public static Set<Scenario> inSmokeRun() {
     Set<Scenario> some = EnumSet.range(STUCK, DISTANCE);
-    some.addAll(Set.of(BURST, REST));
+    some.addAll(Set.of(GATEWAY, BURST, REST));
     return some;
   }
 

@@ -12,6 +12,7 @@ import dev.embargo.bench.rig.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -45,6 +46,7 @@ public final class Embargo extends Contender {
         Servers.broker(),
         channel -> {
           channel.queueDelete("embargo.intake");
+          channel.queueDelete("embargo.gateway");
           channel.queueDelete("embargo.source.bench");
         });
     replica =
@@ -75,6 +77,15 @@ public final class Embargo extends Contender {
   /** Starts a further replica on the same database. */
   public AutoCloseable another(String name) throws Exception {
     return new Replica(jar, List.of(), settings, logs.resolve("embargo-" + name + ".log"));
+  }
+
+  /** Starts a gateway as a process of its own. */
+  public AutoCloseable gateway(int port) throws Exception {
+    Map<String, String> alone = new HashMap<>(settings);
+    alone.put("EMBARGO_GATEWAY_ALONE", "true");
+    alone.put("EMBARGO_GATEWAY_HOST", "127.0.0.1");
+    alone.put("EMBARGO_GATEWAY_PORT", Integer.toString(port));
+    return new Replica(jar, Jvm.flags("BENCH_GATEWAY_OPTS"), alone, logs.resolve("gateway.log"));
   }
 
   public Way batches() {

@@ -1,0 +1,128 @@
+package dev.embargo.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import dev.embargo.message.Headers;
+import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/** Follows the opening of a connection, and keeps one of its channels for the gateway. */
+final class Handshake {
+  /** Room for a login with a long token. */
+  private static final int FRAME_MAX_AT_FIRST = 32 << 10;
+
+  /** Frames are held whole, so a broker that allows larger ones is not followed. */
+  static final int LARGEST_FRAME_MAX = 1 << 20;
+
+  private static final int MOST_CHANNELS = 65_535;
+
+  private Set<String> barredUsers = Set.of();
+  private int frameMax = FRAME_MAX_AT_FIRST;
+  private int offeredFrameMax = FRAME_MAX_AT_FIRST;
+  private int brokersChannelMax = 1;
+  private int spareChannel = 1;
+  private String virtualHost = "";
+  private int expected = Method.CONNECTION_START_OK;
+
+  /** Names the users that the broker would refuse if it saw the client's own address. */
+  void bar(Set<String> users) {
+    barredUsers = users;
+  }
+
+  int frameMax() {
+    return frameMax;
+  }
+
+  /** The client's channels lie below it. */
+  int spareChannel() {
+    return spareChannel;
+  }
+
+  String virtualHost() {
+    return virtualHost;
+  }
+
+  /** Changes the broker's {@code connection.tune} in place. */
+  void offer(Frame tune) {
+    ByteBuf limits = tune.arguments();
+    brokersChannelMax = within(limits.getUnsignedShort(0), MOST_CHANNELS);
+    offeredFrameMax = within(limits.getUnsignedInt(2), LARGEST_FRAME_MAX);
+    limits.setShort(0, Math.max(1, brokersChannelMax - 1)).setInt(2, offeredFrameMax);
+  }
+
+  /**
+   * Takes the client's {@code start-ok}, {@code tune-ok} or {@code open}, and may change it in
+   * place. Each counts once, so that the virtual host that is signed is the one that was opened.
+   */
+  void follow(Frame frame) {
+    if (frame.channel() != 0 || frame.method() != expected) {
+      throw new ConnectionError(
+          AMQP.COMMAND_INVALID, "COMMAND_INVALID - a step of the handshake is out of its turn");
+    }
+    switch (expected) {
+      case Method.CONNECTION_START_OK -> {
+        checkLogin(frame);
+        expected = Method.CONNECTION_TUNE_OK;
+      }
+      case Method.CONNECTION_TUNE_OK -> {
+        agree(frame);
+        expected = Method.CONNECTION_OPEN;
+      }
+      default -> {
+        virtualHost = Frame.readText(frame.arguments());
+        expected = Method.NONE;
+      }
+    }
+  }
+
+  private void agree(Frame tuneOk) {
+    ByteBuf limits = tuneOk.arguments();
+    int clientsChannelMax = within(limits.getUnsignedShort(0), MOST_CHANNELS);
+    spareChannel = Math.min(clientsChannelMax + 1, brokersChannelMax);
+    frameMax = within(limits.getUnsignedInt(2), offeredFrameMax);
+    limits.setShort(0, spareChannel).setInt(2, frameMax);
+  }
+
+  /** Zero means no limit. */
+  private static int within(long limit, int most) {
+    return limit == 0 ? most : (int) Math.min(limit, most);
+  }
+
+  private void checkLogin(Frame startOk) {
+    if (barredUsers.isEmpty()) {
+      return;
+    }
+    ByteBuf in = startOk.arguments();
+    in.skipBytes(in.readInt());
+    String mechanism = Frame.readText(in);
+    for (String user : namedUsers(mechanism, in)) {
+      if (barredUsers.contains(user)) {
+        throw refused("user '" + user + "' can only connect via localhost");
+      }
+    }
+  }
+
+  private static List<String> namedUsers(String mechanism, ByteBuf response) {
+    return switch (mechanism) {
+      case "PLAIN" ->
+          Arrays.stream(response.readSlice(response.readInt()).toString(UTF_8).split("\0", -1))
+              .limit(2)
+              .toList();
+      case "AMQPLAIN" ->
+          Headers.readFrom(Frame.readTable(response)).entries().stream()
+              .filter(entry -> entry.name().equals("LOGIN") && !entry.value().nestsDeeperThan(0))
+              .map(entry -> entry.value().read())
+              .map(user -> user instanceof byte[] raw ? new String(raw, UTF_8) : "" + user)
+              .toList();
+      // ANONYMOUS, for one, logs in as guest.
+      default -> throw refused("only PLAIN and AMQPLAIN logins are taken from another machine");
+    };
+  }
+
+  private static ConnectionError refused(String reason) {
+    return new ConnectionError(AMQP.ACCESS_REFUSED, "ACCESS_REFUSED - " + reason);
+  }
+}

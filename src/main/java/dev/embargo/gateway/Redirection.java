@@ -1,0 +1,150 @@
+package dev.embargo.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.embargo.config.Names;
+import dev.embargo.config.Sources;
+import dev.embargo.config.VirtualHosts;
+import dev.embargo.message.Delays;
+import dev.embargo.message.Destination;
+import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Envelope;
+import dev.embargo.message.FieldValue;
+import dev.embargo.message.Headers;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.Texts;
+import dev.embargo.parsing.Misspellings;
+import dev.embargo.parsing.SignedTargets;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which publishes wait in Embargo, and addresses those to it. */
+final class Redirection {
+  private static final FieldValue TRUE = FieldValue.of(true);
+
+  private final Names names;
+  private final Sources sources;
+  private final VirtualHosts hosts;
+  private final SignedTargets targets;
+
+  Redirection(Names names, Sources sources, VirtualHosts hosts, SignedTargets targets) {
+    this.names = names;
+    this.sources = sources;
+    this.hosts = hosts;
+    this.targets = targets;
+  }
+
+  String exchange() {
+    return names.gateway();
+  }
+
+  /** Returns null for a publish that passes as it is. */
+  Command.@Nullable DelayedPublish redirect(Publish publish, Frame header, Handshake connection) {
+    Envelope envelope = Envelope.decode(header.envelope());
+    if (!asksToWait(envelope.headers())) {
+      return null;
+    }
+    Destination target = publish.destination();
+    if (sources.leadsIntoEmbargo(target)) {
+      return null;
+    }
+    Envelope copies = copies(envelope.headers());
+    boolean hasCopies = !copies.headers().entries().isEmpty();
+    ByteBuf trial = trial(publish, envelope.headers(), copies, connection.spareChannel());
+    targets.sign(envelope, connection.virtualHost(), target);
+    Frame signed = Frame.contentHeader(publish.channel(), header.bodySize(), envelope.encode());
+
+    String obstacle = null;
+    if (!hosts.serves(connection.virtualHost())) {
+      obstacle =
+          "Embargo does not serve vhost '" + connection.virtualHost() + "' (embargo.virtual-hosts)";
+    } else if (signed.size() > connection.frameMax()) {
+      obstacle = "its headers leave the gateway no room in frame_max " + connection.frameMax();
+    } else if (hasCopies && target.isDefaultExchange()) {
+      obstacle = "Embargo does not follow CC or BCC on the default exchange";
+    }
+    // Mandatory, or the broker would confirm it although the gateway's queue is missing.
+    Frame method = publish.to(names.gateway(), Publish.MANDATORY).frame();
+    return new Command.DelayedPublish(
+        publish,
+        header.bodySize(),
+        Frame.onHeap().writeBytes(method.bytes()).writeBytes(signed.bytes()),
+        trial,
+        obstacle == null
+            ? null
+            : Close.preconditionFailed(
+                "this message cannot be delayed: " + obstacle, Method.BASIC_PUBLISH));
+  }
+
+  static boolean asksToWait(Headers headers) {
+    for (Headers.Header header : headers.entries()) {
+      if (asksToWait(header)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean asksToWait(Headers.Header header) {
+    DirectiveName directive = DirectiveName.forHeader(header.name());
+    if (directive == null) {
+      return Misspellings.nearlySpellsOurStart(header.name());
+    }
+    Object value = header.value().nestsDeeperThan(0) ? List.of() : header.value().read();
+    return switch (directive) {
+      case TENANT, EXCHANGE, ROUTING_KEY -> false;
+      case DELAY -> value != null && mayBePositive(header.name(), value);
+      default -> value != null;
+    };
+  }
+
+  /** One that cannot be read is kept as rejected, where it can be mended, and is not sent early. */
+  private static boolean mayBePositive(String name, Object delay) {
+    try {
+      return Delays.millis(name, delay) > 0;
+    } catch (Refusal unreadable) {
+      return true;
+    }
+  }
+
+  /** An envelope with only the further routing keys, which topic permissions cover too. */
+  private static Envelope copies(Headers headers) {
+    Envelope copies = new Envelope();
+    for (Headers.Header header : headers.entries()) {
+      if (SignedTargets.namesCopies(header)) {
+        copies.headers().entries().add(header);
+      }
+    }
+    return copies;
+  }
+
+  private static ByteBuf trial(Publish publish, Headers headers, Envelope copies, int channel) {
+    // That exchange type keeps a message when it routes it, which a rollback does not undo.
+    copies.headers().add("x-recent-history-no-store", TRUE);
+    byte[] envelope = copies.encode();
+    ByteBuf trial = Frame.onHeap();
+    for (byte[] routingKey : routingKeys(publish, headers)) {
+      trial
+          .writeBytes(new Publish(channel, publish.exchange(), routingKey, 0).frame().bytes())
+          .writeBytes(Frame.contentHeader(channel, 0, envelope).bytes());
+    }
+    return trial;
+  }
+
+  /** Its own, and that of its closing event. The service rejects two such that differ. */
+  private static List<byte[]> routingKeys(Publish publish, Headers headers) {
+    List<byte[]> keys = new ArrayList<>(List.of(publish.routingKey()));
+    for (Headers.Header header : headers.entries()) {
+      if (keys.size() == 1 && SignedTargets.namesClosingEvent(header)) {
+        Object key = header.value().nestsDeeperThan(0) ? null : header.value().read();
+        byte[] bytes = String.valueOf(key).getBytes(UTF_8);
+        if (key != null && bytes.length <= Texts.LONGEST_NAME) {
+          keys.add(bytes);
+        }
+      }
+    }
+    return keys;
+  }
+}
