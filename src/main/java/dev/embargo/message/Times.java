@@ -5,17 +5,13 @@ import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
-import java.time.format.ResolverStyle;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -34,49 +30,72 @@ public final class Times {
 
   private static final Pattern DAY_AND_MONTH =
       Pattern.compile("\\d{1,2}[/.-]\\d{1,2}[/.-]\\d{2,4}\\b.*");
-  private static final DateTimeFormatter ISO =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .optionalStart()
-          .appendLiteral('T')
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .optionalStart()
-          .appendPattern("[ ]")
-          // Read leniently, this pattern takes +01, +0100 and +01:00 alike.
-          .parseLenient()
-          .appendOffset("+HH", "Z")
-          .parseStrict()
-          .optionalEnd()
-          .optionalStart()
-          .appendLiteral('[')
-          .parseCaseSensitive()
-          .appendZoneRegionId()
-          .appendLiteral(']')
-          .optionalEnd()
-          .optionalEnd()
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
-  private static final DateTimeFormatter HTTP_DATE =
-      DateTimeFormatter.RFC_1123_DATE_TIME.withResolverStyle(ResolverStyle.STRICT);
+
+  /** The earliest time of Go, .NET and Python in any zone, and MySQL's zero date. */
+  private static final Pattern UNSET =
+      Pattern.compile("\\s*(0001-01-01|0000-12-31|0000-00-00)([Tt ]\\d.*)?\\s*|\\s*-infinity\\s*");
+
+  /** The latest time of PostgreSQL, Java and JavaScript. */
+  private static final Pattern ENDLESS =
+      Pattern.compile("\\s*(infinity|9223372036854775807|\\+\\d{6,10}-\\d\\d-\\d\\dT.*)\\s*");
+
+  private static final long FIRST_SECOND_OF_YEAR_1 = -62_135_596_800L;
+
+  /** Other platforms' unset times lie before this: 1601, 1753, 1900, and 1970 in any zone. */
+  private static final Instant SECOND_DAY_OF_1970 = Instant.parse("1970-01-02T00:00:00Z");
 
   private Times() {}
 
   /** A start in epoch milliseconds, rounded up. */
   public static long start(String field, Object value, @Nullable ZoneId zone) {
-    Instant time = read(field, value, zone, true);
-    return time.plusNanos(999_999).toEpochMilli();
+    // A client or the broker has cut an AMQP timestamp's milliseconds off.
+    long rest = value instanceof Instant ? 999_000_000 : 999_999;
+    return read(field, value, zone, true).plusNanos(rest).toEpochMilli();
   }
 
   /** An end in epoch milliseconds, rounded down. The year 9999 is how many platforms say never. */
   public static long end(String field, Object value, @Nullable ZoneId zone) {
+    if (value.equals(Long.MAX_VALUE)
+        || (value instanceof String text && ENDLESS.matcher(text).matches())) {
+      return Window.NEVER;
+    }
     Instant time = read(field, value, zone, false);
     return time.isBefore(YEAR_9999) ? time.toEpochMilli() : Window.NEVER;
   }
 
+  /** The start of a window, or null if it is a time that its sender has left unset. */
+  public static @Nullable Long startIfSet(String field, Object value, @Nullable ZoneId zone) {
+    if (isUnset(value)) {
+      return null;
+    }
+    long millis = start(field, value, zone);
+    return millis < SECOND_DAY_OF_1970.toEpochMilli() ? null : millis;
+  }
+
+  /** The end of a window, or null if it is a time that its sender has left unset. */
+  public static @Nullable Long endIfSet(String field, Object value, @Nullable ZoneId zone) {
+    if (isUnset(value)) {
+      return null;
+    }
+    long millis = end(field, value, zone);
+    if (millis < SECOND_DAY_OF_1970.toEpochMilli()) {
+      throw Refusal.invalid(
+          field, value, "could mean no end, or one that has long passed; leave it out for none");
+    }
+    return millis;
+  }
+
+  private static boolean isUnset(Object value) {
+    if (value instanceof Instant timestamp) {
+      return timestamp.getEpochSecond() == FIRST_SECOND_OF_YEAR_1;
+    }
+    String text = value.toString();
+    return UNSET.matcher(text).matches() || text.equals(FIRST_SECOND_OF_YEAR_1 + "000");
+  }
+
   public static ZoneId zone(String field, Object value) {
     try {
-      return ZoneId.of(value.toString().strip());
+      return Zones.named(value.toString().strip());
     } catch (DateTimeException unknown) {
       throw Refusal.invalid(
           field, value, "is not a time zone; name one like Europe/Berlin, UTC or +01:00");
@@ -136,6 +155,10 @@ public final class Times {
     ZoneOffset offset = parsed.query(TemporalQueries.offset());
     ZoneId ownZone = offset == null ? parsed.query(TemporalQueries.zoneId()) : offset;
     ZoneId zone = ownZone == null ? givenZone : ownZone;
+    LocalDate date = LocalDate.from(parsed);
+    if (!isStart && date.getYear() == 9999) {
+      return YEAR_9999;
+    }
     if (time == null && !isStart) {
       throw Refusal.invalid(
           field,
@@ -148,25 +171,21 @@ public final class Times {
           value,
           "has no offset, and no zone is set; add Z or +01:00, or name a zone (x-visible-zone, zone)");
     }
-    if (time == null) {
-      return LocalDate.from(parsed).atStartOfDay(zone).toInstant();
-    }
-    // Of a local time that occurs twice, take the one that makes the window narrower.
-    ZonedDateTime local = LocalDate.from(parsed).atTime(time).atZone(zone);
-    return (isStart ? local.withLaterOffsetAtOverlap() : local.withEarlierOffsetAtOverlap())
-        .toInstant();
+    // Of a local time that occurs twice, take the one that makes the window narrower. A day begins
+    // at its first midnight.
+    LocalDateTime local = time == null ? date.atStartOfDay() : date.atTime(time);
+    return local.toInstant(
+        offset == null ? Zones.offsetOf(local, zone, isStart && time != null) : offset);
   }
 
   private static TemporalAccessor parse(String field, String value) {
     // Word processors and web pages turn the spaces of a pasted time into no-break spaces.
-    String text = value.replace('\u00A0', ' ').strip();
+    String text = value.replace('\u00A0', ' ').replace('\u202F', ' ').strip();
     if (text.isEmpty()) {
       throw Refusal.invalid(field, value, "is empty" + ACCEPTED);
     }
     try {
-      return text.length() >= 10 && text.charAt(4) == '-'
-          ? ISO.parse(asIso(text))
-          : HTTP_DATE.parse(text);
+      return TimeTexts.parse(text);
     } catch (DateTimeParseException unreadable) {
       String cause =
           unreadable.getCause() != null
@@ -176,13 +195,5 @@ public final class Times {
                   : "is not a time";
       throw Refusal.invalid(field, value, cause + ACCEPTED);
     }
-  }
-
-  private static String asIso(String text) {
-    String joined =
-        text.length() > 10 && text.charAt(10) == ' '
-            ? text.substring(0, 10) + 'T' + text.substring(11)
-            : text;
-    return joined.replace(',', '.').replace(" UTC", "Z");
   }
 }

@@ -70,17 +70,11 @@ public final class DraftParser {
           }
           items.add(item);
         };
+    refuseComment(batch);
     if (batch.opensWith('[')) {
       splitArray(batch, add);
     } else {
       splitLines(batch, add);
-    }
-    if (!items.isEmpty()
-        && items.get(0).opensWith('{')
-        && items.get(0).to() - items.get(0).from() == 1) {
-      throw Refusal.of(
-          Refusal.Kind.INVALID,
-          "A batch is a JSON array, or one whole message on each line; this one spreads an object over several lines");
     }
     return items;
   }
@@ -89,21 +83,35 @@ public final class DraftParser {
     try (JsonParser parser = open(batch)) {
       parser.nextToken();
       for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; ) {
-        int start = batch.tokenStart(parser);
+        JsonSlice rest = batch.fromToken(parser);
         token = parser.skipChildren().nextToken();
-        add.accept(batch.valueBefore(parser, start));
+        add.accept(batch.valueBefore(parser, rest));
       }
       expectEnd(parser);
     } catch (IOException failure) {
-      throw malformed(null, failure);
+      throw malformed(null, failure, batch);
     }
   }
 
   private static void splitLines(JsonSlice batch, Consumer<JsonSlice> add) {
     int start = batch.from();
+    int number = batch.line();
+    boolean anyMessage = false;
     for (int i = start; i <= batch.to(); i++) {
-      if (i == batch.to() || batch.bytes()[i] == '\n' || batch.bytes()[i] == '\r') {
-        JsonSlice line = JsonSlice.trimmed(batch.bytes(), start, i);
+      if (i == batch.to() || batch.endsLine(i)) {
+        int column = start == batch.from() ? batch.column() : 1;
+        JsonSlice line = new JsonSlice(batch.bytes(), start, i, number++, column).trimmed();
+        // Otherwise the last line within would pass for a message, and the others not.
+        if (!anyMessage
+            && line.to() - line.from() == 1
+            && (line.opensWith('{') || line.opensWith('['))) {
+          throw Refusal.of(
+              Refusal.Kind.INVALID,
+              "A batch is a JSON array with nothing before it, or one whole message on each line; line "
+                  + line.line()
+                  + " opens a value that spreads over several lines");
+        }
+        anyMessage |= line.opensWith('{');
         if (!line.isEmpty()) {
           add.accept(line);
         }
@@ -112,10 +120,22 @@ public final class DraftParser {
     }
   }
 
+  private static void refuseComment(JsonSlice json) {
+    if (json.opensWith('/') || json.opensWith('#')) {
+      throw Refusal.of(
+          Refusal.Kind.INVALID,
+          "Line " + json.line() + " begins a comment, which JSON does not allow; remove it");
+    }
+  }
+
   public Draft parse(JsonSlice message) {
+    refuseComment(message);
     if (!message.opensWith('{')) {
       throw Refusal.of(
-          Refusal.Kind.INVALID, "A message must be a JSON object with a routingKey and a payload");
+          Refusal.Kind.INVALID,
+          "A message must be a JSON object with a routingKey and a payload, which line "
+              + message.line()
+              + " does not begin");
     }
     Fields fields = new Fields();
     try (JsonParser parser = open(message)) {
@@ -127,7 +147,7 @@ public final class DraftParser {
       return new Draft(
           fields.controls, fields.properties, fields.headers, fields.body, fields.contentType);
     } catch (IOException failure) {
-      throw malformed(fields.current, failure);
+      throw malformed(fields.current, failure, message);
     }
   }
 
@@ -145,12 +165,17 @@ public final class DraftParser {
 
   /** Says where and why some JSON cannot be read. */
   public static Refusal malformed(@Nullable String field, IOException failure) {
+    return malformed(field, failure, JsonSlice.of(new byte[0], 0));
+  }
+
+  private static Refusal malformed(@Nullable String field, IOException failure, JsonSlice within) {
     String cause =
         failure instanceof JsonProcessingException parse
             ? parse.getOriginalMessage()
             : Outage.describe(failure);
     JsonLocation at = failure instanceof JsonProcessingException parse ? parse.getLocation() : null;
-    String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+    String where =
+        at == null ? "" : " at line " + within.lineOf(at) + ", column " + within.columnOf(at);
     return new Refusal(
         failure instanceof StreamConstraintsException
             ? Refusal.Kind.TOO_LARGE
@@ -181,7 +206,7 @@ public final class DraftParser {
         throw Refusal.invalid(name, null, "is given twice");
       }
       boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
-      int start = name.equals("payload") ? message.tokenStart(parser) : 0;
+      JsonSlice rest = name.equals("payload") ? message.fromToken(parser) : message;
       switch (name) {
         case "payload" -> parser.skipChildren();
         case "payloadText" ->
@@ -208,7 +233,7 @@ public final class DraftParser {
       current = null;
       parser.nextToken();
       if (name.equals("payload") && !isNull) {
-        JsonSlice payload = message.valueBefore(parser, start);
+        JsonSlice payload = message.valueBefore(parser, rest);
         if (payload.to() - payload.from() > limits.body()) {
           throw limits.bodyTooLarge();
         }

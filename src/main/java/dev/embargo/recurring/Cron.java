@@ -2,6 +2,7 @@ package dev.embargo.recurring;
 
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
+import dev.embargo.message.Zones;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -44,6 +45,14 @@ final class Cron {
   private final BitSet months;
   private final Predicate<LocalDate> days;
 
+  /** Null for every year. */
+  private final @Nullable BitSet years;
+
+  /** Whether it has a pace to keep through a repeated hour, and is not a list of times of day. */
+  private final boolean repeats;
+
+  private final boolean stepsThroughWeekWithSeconds;
+
   Cron(String text) {
     if (text.length() > LONGEST_TEXT) {
       throw Refusal.invalid("cron", text, "is over the limit of " + LONGEST_TEXT + " characters");
@@ -51,35 +60,66 @@ final class Cron {
     // Web pages turn the spaces of a pasted text into no-break spaces.
     String plain = text.replace('\u00A0', ' ').strip().toUpperCase(Locale.ROOT);
     List<String> fields =
-        new ArrayList<>(List.of(NICKNAMES.getOrDefault(plain, plain).split("\\s+", -1)));
+        new ArrayList<>(
+            List.of(
+                NICKNAMES
+                    .getOrDefault(plain, plain)
+                    .replaceAll("^CRON\\((.*)\\)$", "$1")
+                    .split("\\s+", -1)));
     boolean crontab = fields.size() == 5;
-    if (crontab) {
+    // AWS has a year and no second. Its one ? stands where Spring's hour or month would.
+    if (crontab
+        || (fields.size() == 6 && (fields.get(2).equals("?") || fields.get(4).equals("?")))) {
       fields.add(0, "0");
     }
-    if (fields.size() != 6) {
+    if (fields.size() != 6 && fields.size() != 7) {
       throw Refusal.invalid(
           "cron",
           text,
-          "must have five fields (minute, hour, day of the month, month, day of the week), or six with the second first; it has "
+          "must have five fields (minute, hour, day of the month, month, day of the week), six with the second first, or seven with the year last too; it has "
               + (plain.isEmpty() ? 0 : fields.size()));
     }
     seconds = CronField.SECOND.values(fields.get(0));
     minutes = CronField.MINUTE.values(fields.get(1));
     hours = CronField.HOUR.values(fields.get(2));
     months = CronField.MONTH.values(fields.get(4));
+    boolean hasYear = fields.size() == 7;
+    years = hasYear && !fields.get(6).equals("*") ? CronField.YEAR.values(fields.get(6)) : null;
     days = days(text, fields.get(3), fields.get(5), crontab);
+    if ((hasYear || (!crontab && fields.get(3).equals("?")))
+        && fields.get(5).matches("(.*[,-])?\\d.*")) {
+      throw Refusal.invalid(
+          "cron",
+          text,
+          "looks like Quartz's or AWS's, where day 1 is Sunday, but here it is Monday; name the days, as in MON-FRI");
+    }
+    repeats =
+        fields.get(1).matches(".*[*/-].*")
+            || isEvenlySpaced(minutes)
+            || fields.get(2).matches("(.*,)?\\d+-\\d+(/1)?(,.*)?");
+    stepsThroughWeekWithSeconds = !crontab && fields.get(5).matches("(.*,)?[^,-]+/(?!0?1(,|$)).*");
+  }
+
+  private static boolean isEvenlySpaced(BitSet minutes) {
+    int count = minutes.cardinality();
+    return count > 1
+        && minutes.stream().allMatch(minute -> minutes.get((minute + 60 / count) % 60));
+  }
+
+  /** For a text that is being saved. One that is stored keeps the days that it was shown with. */
+  static void refuseIfAmbiguous(String text) {
+    if (new Cron(text).stepsThroughWeekWithSeconds) {
+      throw Refusal.invalid(
+          "cron",
+          text,
+          "is ambiguous, since Spring steps through the week from Monday and Quartz from Sunday; name the days, as in MON,WED,FRI");
+    }
   }
 
   private static Predicate<LocalDate> days(
       String text, String ofMonth, String ofWeek, boolean crontab) {
     Predicate<LocalDate> byMonth = CronField.DAY.days(ofMonth);
     Predicate<LocalDate> byWeek = CronField.WEEKDAY.days(ofWeek);
-    if (!crontab && ofMonth.equals("?") && ofWeek.matches("(.*[,-])?\\d.*")) {
-      throw Refusal.invalid(
-          "cron",
-          text,
-          "looks like Quartz's, where day 1 is Sunday, but here it is Monday; name the days, as in MON-FRI");
-    }
     if (ofMonth.matches("[*?]|\\*/1") || ofWeek.matches("[*?]|\\*/1")) {
       return byMonth.and(byWeek);
     }
@@ -95,10 +135,11 @@ final class Cron {
   /**
    * The first time after a moment, in epoch milliseconds, or {@link Window#NEVER}. A text that
    * names every hour follows the clock through a change. Otherwise a time that the change leaves
-   * out moves on by the length of the gap, and one that comes twice counts the first time.
+   * out moves on by the length of the gap, and one that comes twice counts the first time, or both
+   * times if the text repeats.
    */
   long next(long after, ZoneId zone) {
-    ZoneRules rules = zone.getRules();
+    ZoneRules rules = Zones.rules(zone);
     boolean everyHour = hours.cardinality() == 24;
     Instant from = Instant.ofEpochSecond(Math.floorDiv(after, 1000) + 1);
     // Each turn searches one stretch in which the offset stays the same.
@@ -107,7 +148,7 @@ final class Cron {
       boolean justChanged =
           last != null && from.isBefore(last.getInstant().plus(last.getDuration().abs()));
       Instant found;
-      if (last == null || !justChanged) {
+      if (last == null || !justChanged || (repeats && last.isOverlap())) {
         found = firstFrom(from, rules.getOffset(from));
       } else if (last.isOverlap()) {
         found = firstFrom(last.getInstant().minus(last.getDuration()), last.getOffsetAfter());
@@ -134,11 +175,16 @@ final class Cron {
   private Instant firstFrom(Instant from, ZoneOffset offset) {
     LocalDateTime start = LocalDateTime.ofInstant(from, offset);
     LocalTime earliest = start.toLocalTime();
+    int lastYear = years == null ? start.getYear() + YEARS_SEARCHED : years.length() - 1;
     for (LocalDate date = start.toLocalDate();
-        date.getYear() <= start.getYear() + YEARS_SEARCHED;
+        date.getYear() <= lastYear;
         date = date.plusDays(1)) {
       LocalTime time =
-          months.get(date.getMonthValue()) && days.test(date) ? firstFrom(earliest) : null;
+          (years == null || years.get(date.getYear()))
+                  && months.get(date.getMonthValue())
+                  && days.test(date)
+              ? firstFrom(earliest)
+              : null;
       if (time != null) {
         return date.atTime(time).toInstant(offset);
       }

@@ -40,7 +40,8 @@ enum CronField {
       0,
       7,
       "|\\?|(\\d|[A-Z]{3})(L|#[1-5])",
-      " (both Sunday), SUN to SAT, FRIL or FRI#2");
+      " (both Sunday), SUN to SAT, FRIL or FRI#2"),
+  YEAR(CronFieldName.YEAR, "year", 1970, 2199, "", "");
 
   private final String label;
   private final int least;
@@ -65,10 +66,11 @@ enum CronField {
             .createConstraintsInstance();
     this.parser = new CronParserField(name, constraints);
     this.shape =
-        Pattern.compile("(\\*|%1$s(-%1$s)?)(/\\d\\d?)?".formatted("(\\d\\d?|[A-Z]{3})") + special);
+        Pattern.compile(
+            "(\\*|%1$s(-%1$s)?)(/\\d\\d?)?".formatted("(\\d\\d?|\\d{4}|[A-Z]{3})") + special);
   }
 
-  /** The values that the text of a second, minute, hour or month names. */
+  /** The values that the text of a second, minute, hour, month or year names. */
   BitSet values(String text) {
     BitSet values = new BitSet();
     parts(text).forEach(part -> values.or(values(part, text)));
@@ -121,6 +123,9 @@ enum CronField {
     }
     if (this == WEEKDAY && from == 7 && part instanceof Every && range instanceof On) {
       from = 0;
+    }
+    if (this == YEAR && to < from) {
+      throw wrong(text);
     }
     BitSet values = new BitSet();
     // A range such as 22-2 or FRI-MON wraps round.

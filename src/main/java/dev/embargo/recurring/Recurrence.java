@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Recurrence {
   static final long SHORTEST_INTERVAL = 1_000;
 
+  private static final long LARGEST_CHANGE = 3_600_000;
+
   private final LongUnaryOperator unbounded;
   private final long first;
   private final long last;
@@ -47,14 +49,19 @@ public final class Recurrence {
       throw Refusal.invalid(
           "cron", cron, cron == null ? "is required, or else every" : "cannot go with every");
     }
+    if (cron != null) {
+      Cron.refuseIfAmbiguous(cron);
+    }
     Long interval = every == null ? null : Delays.millis("every", every);
     if (interval != null && interval < SHORTEST_INTERVAL) {
       throw Refusal.invalid(
           "every", every, "must be at least 1s; a number without a unit is milliseconds");
     }
     ZoneId zone = zoneName == null ? null : Times.zone("zone", zoneName);
-    Long start = startAt == null ? null : Times.start("startAt", startAt, zone);
-    long end = endAt == null ? Window.NEVER : Times.end("endAt", endAt, zone);
+    Long start = startAt == null ? null : Times.startIfSet("startAt", startAt, zone);
+    long end =
+        Objects.requireNonNullElse(
+            endAt == null ? null : Times.endIfSet("endAt", endAt, zone), Window.NEVER);
     if (start != null && end < start) {
       throw Refusal.invalid("endAt", endAt, "must not be before startAt");
     }
@@ -70,6 +77,15 @@ public final class Recurrence {
   long next(long after) {
     long next = unbounded.applyAsLong(Math.max(after, first - 1));
     return next <= last ? next : Window.NEVER;
+  }
+
+  /**
+   * A time that was worked out earlier, or the one up to an hour after it that newer zone rules put
+   * in its place. It would otherwise fire early, and then again.
+   */
+  long corrected(long planned) {
+    long next = next(planned - 1);
+    return next - planned <= LARGEST_CHANGE ? next : planned;
   }
 
   /** Up to {@code most} times in {@code (after, until]}. */
@@ -101,7 +117,8 @@ public final class Recurrence {
   void refuseIfNoneAfter(long now) {
     long next = unbounded.applyAsLong(Math.max(now, first - 1));
     if (next == Window.NEVER) {
-      throw Refusal.invalid("cron", null, "names a day that never comes, so it can never fire");
+      throw Refusal.invalid(
+          "cron", null, "names no day that is still to come, so it can never fire");
     }
     if (next > last) {
       throw Refusal.invalid(

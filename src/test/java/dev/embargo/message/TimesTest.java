@@ -57,6 +57,19 @@ class TimesTest {
         "2030-01-03T09:00:00,000Z",
         "2030-01-03T10:00:00[Europe/Berlin]",
         "Thu, 3 Jan 2030 10:00:00 +0100",
+        "2030-01-03 10:00:00 +0100 CET",
+        "2030-01-03 06:00:00.000 -0300 -03 m=+0.000012501",
+        "2030-01-03 9:00:00.0 +00:00:00",
+        "2030-01-03 10:00:00.0000000 +01:00",
+        "2030-01-03 10:00:00 Europe/Berlin",
+        "2030/01/03 09:00:00 GMT",
+        "2030-01-03T06:00:00[America/Coyhaique]",
+        "2030-01-03T02:00:00[America/Vancouver]",
+        "20300103T090000Z",
+        "Thu Jan 03 2030 10:00:00 GMT+0100 (Central European Standard Time)",
+        "Thu Jan  3 09:00:00 UTC 2030",
+        "Thu Jan 3 10:00:00 2030 +0100",
+        "Thu, 03 Jan 2030 09:00:00 UTC",
         "1.8936612E12"
       })
   void whatOtherPlatformsPrintIsRead(String text) {
@@ -72,6 +85,8 @@ class TimesTest {
         "2030-01-03T09:00:00+25:00",
         "2030-01-03T09:00:00 CST",
         "Fri, 03 Jan 2030 09:00:00 GMT",
+        "Thu Jan 03 09:00:00 CST 2030",
+        "2030-01-03 09:00:00 Europe/Nowhere",
         "20300103090000",
         "20300103",
         "0",
@@ -81,6 +96,47 @@ class TimesTest {
       })
   void aDoubtfulTimeIsRefused(String text) {
     assertThatThrownBy(() -> Times.start("when", text, null)).isInstanceOf(Refusal.class);
+  }
+
+  @Test
+  void anUnsetTimeIsNeitherAStartNorAnEnd() {
+    for (Object unset :
+        List.of(
+            "0001-01-01T00:00:00Z",
+            "0001-01-01T00:00:00",
+            "0001-01-01T00:00:00.0000000+01:00",
+            "0001-01-01 00:00:00 +0000 UTC",
+            "0000-12-31T19:03:58-04:56",
+            "0000-00-00 00:00:00",
+            "-infinity",
+            -62135596800000L,
+            Instant.parse("0001-01-01T00:00:00Z"))) {
+      assertThat(Times.startIfSet("when", unset, null)).as("%s", unset).isNull();
+      assertThat(Times.endIfSet("when", unset, null)).as("%s", unset).isNull();
+    }
+  }
+
+  @Test
+  void theEpochIsNoStartAndTooDoubtfulForAnEnd() {
+    for (Object early : List.of("1970-01-01T00:00:00Z", "1753-01-01T00:00:00Z", Instant.EPOCH)) {
+      assertThat(Times.startIfSet("when", early, null)).isNull();
+      assertThatThrownBy(() -> Times.endIfSet("when", early, null)).hasMessageContaining("no end");
+    }
+  }
+
+  @Test
+  void thePlatformsLatestTimesAreNoEnd() {
+    for (Object latest :
+        List.of(
+            "9999-12-31",
+            "9999-12-31 23:59:59.999999",
+            "9999-12-31T23:59:59-08:00",
+            "infinity",
+            "+275760-09-13T00:00:00.000Z",
+            Instant.MAX.toString(),
+            Long.MAX_VALUE)) {
+      assertThat(Times.endIfSet("when", latest, null)).as("%s", latest).isEqualTo(Window.NEVER);
+    }
   }
 
   @Test

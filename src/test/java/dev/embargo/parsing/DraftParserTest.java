@@ -76,6 +76,8 @@ class DraftParserTest {
           {"headers": {"h": [[[[[]]]]]}}                       | embargo.limits.nesting
           {"payload": NaN}                                     | Non-standard token 'NaN'.
           {"payload": 1 /* one */}                             | comment?.
+          /* one */ {"payload": 1}                             | Line 1 begins a comment
+          // one                                               | Line 1 begins a comment
           {"payload": 1,}                                      | at line 1, column 15
           {"payload": 1} {"payload": 2}                        | /api/v1/messages/batch
           """)
@@ -96,6 +98,26 @@ class DraftParserTest {
   void anObjectOverSeveralLinesIsNotABatch() {
     assertThatThrownBy(() -> parser.split(slice(utf8("{\r\n\"payload\": 1\r\n}"))))
         .hasMessageContaining("several lines");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LF,0", "CRLF,0", "CR,0", "CRLF,2"})
+  void aFaultInJsonLinesIsPlacedByItsLineInTheRequest(String lineBreak, int blankLines) {
+    String batch = "\n".repeat(blankLines) + "{\"payload\": 1}\n  {\"payload\": NaN}\n";
+    String saved = batch.replace("\n", lineBreak.replace("CR", "\r").replace("LF", "\n"));
+
+    assertThatThrownBy(() -> parser.parse(parser.split(slice(utf8(saved))).get(1)))
+        .hasMessageContainingAll("at line " + (2 + blankLines) + ", column 18", "NaN");
+  }
+
+  @Test
+  void textBeforeAnArrayRefusesTheWholeBatch() {
+    String array = "\n[\n{\"payload\": 1},\n{\"payload\": 2}\n]";
+
+    assertThatThrownBy(() -> parser.split(slice(utf8("\n// stories" + array))))
+        .hasMessageContaining("Line 2 begins a comment");
+    assertThatThrownBy(() -> parser.split(slice(utf8("Stories" + array))))
+        .hasMessageContaining("nothing before it");
   }
 
   @Property(seed = "1")

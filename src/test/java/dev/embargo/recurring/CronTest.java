@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.embargo.message.Refusal;
+import dev.embargo.message.Window;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -17,6 +18,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.Tuple;
 import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.scheduling.support.CronExpression;
@@ -49,6 +51,12 @@ class CronTest {
           0 8 * * WEDL         | 01-30T08:00 02-27T08:00
           0 8 * * SUN#2        | 01-13T08:00 02-10T08:00
           08 09 01 02 *        | 02-01T09:08
+          0 15 8 * * ? *       | 01-01T08:15 01-02T08:15
+          0 0 8 ? * FRI 2029-2031 | 01-04T08:00 01-11T08:00
+          0 8 1 * ? *          | 01-01T08:00 02-01T08:00
+          cron(0 8 ? * MON 2030) | 01-07T08:00 01-14T08:00
+          0 0 12 * * MON-FRI/2 | 01-02T12:00 01-04T12:00 01-07T12:00
+          0 0 12 * * */1       | 01-01T12:00 01-02T12:00
           @weekly              | 01-06T00:00 01-13T00:00
           """)
   void aTextMeansWhatItDoesInACrontab(String text, String expected) {
@@ -65,7 +73,14 @@ class CronTest {
           """
           ''                 | it has 0
           0 8 * *            | it has 4
-          0 0 8 * * ? 2030   | it has 7
+          0 0 8 * * ? * *    | it has 8
+          0 0 8 * * ? 30     | wrong year
+          0 0 8 * * ? 2031-2030 | wrong year
+          0 0 8 * * 2 *      | Quartz
+          0 8 ? * 2 *        | AWS
+          0 0 12 * * */2     | ambiguous
+          0 0 12 ? * */2     | ambiguous
+          0 0 12 * * MON/2   | ambiguous
           @reboot            | it has 1
           60 8 * * *         | wrong minute
           0 24 * * *         | wrong hour
@@ -84,9 +99,18 @@ class CronTest {
           0 0 8 ? * 2-6      | Quartz
           """)
   void aWrongOrAmbiguousTextIsRefusedWithItsCause(String text, String cause) {
-    assertThatThrownBy(() -> new Cron(text))
+    assertThatThrownBy(() -> Recurrence.read(text, null, null, null, null))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void aYearIsFoundHoweverFarAheadAndThenThereIsNoMore() {
+    assertThat(next(new Cron("0 0 0 1 1 ? 2031,2100"), 0, 3))
+        .containsExactly(
+            Instant.parse("2031-01-01T00:00:00Z"),
+            Instant.parse("2100-01-01T00:00:00Z"),
+            Instant.ofEpochMilli(Window.NEVER));
   }
 
   @Property(seed = "8", tries = 500)
@@ -147,7 +171,7 @@ class CronTest {
     return Arbitraries.frequencyOf(Tuple.of(4, Arbitraries.just("*")), Tuple.of(1, scrap))
         .list()
         .ofMinSize(5)
-        .ofMaxSize(6);
+        .ofMaxSize(7);
   }
 
   private static List<Instant> next(Cron cron, long after, int count) {

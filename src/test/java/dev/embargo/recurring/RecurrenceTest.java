@@ -3,12 +3,14 @@ package dev.embargo.recurring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.message.Timing;
+import dev.embargo.message.Zones;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -34,6 +36,42 @@ class RecurrenceTest {
         .containsExactly("2030-10-26T00:30:00Z", "2030-10-27T00:30:00Z", "2030-10-28T01:30:00Z");
   }
 
+  @Test
+  void aTextThatRepeatsKeepsItsPaceThroughTheRepeatedHour() {
+    for (String text : List.of("*/15 22-6 * * *", "0,15,30,45 2 * * *")) {
+      assertThat(three(cron(text, "Europe/Berlin"), "2027-10-31T00:30:00Z"))
+          .containsExactly("2027-10-31T00:45:00Z", "2027-10-31T01:00:00Z", "2027-10-31T01:15:00Z");
+    }
+    assertThat(three(cron("0 22-6 * * *", "Europe/Berlin"), "2027-10-30T23:30:00Z"))
+        .containsExactly("2027-10-31T00:00:00Z", "2027-10-31T01:00:00Z", "2027-10-31T02:00:00Z");
+    assertThat(three(cron("0 */2 * * *", "Europe/Berlin"), "2027-10-30T23:30:00Z"))
+        .containsExactly("2027-10-31T00:00:00Z", "2027-10-31T03:00:00Z", "2027-10-31T05:00:00Z");
+  }
+
+  @Test
+  void zoneRulesThatAreNewerThanTheJdksHold() {
+    assertThat(three(cron("0 9 * * *", "America/Vancouver"), "2030-01-03T00:00:00Z"))
+        .startsWith("2030-01-03T16:00:00Z");
+  }
+
+  @Test
+  void aTimeThatOlderRulesGaveIsNeitherEarlyNorLost() {
+    Recurrence daily = cron("0 9 * * *", "UTC");
+    long nine = Instant.parse("2030-01-03T09:00:00Z").toEpochMilli();
+
+    assertThat(daily.corrected(nine - 60 * MINUTE)).isEqualTo(nine);
+    assertThat(daily.corrected(nine)).isEqualTo(nine);
+    assertThat(daily.corrected(nine + 60 * MINUTE)).isEqualTo(nine + 60 * MINUTE);
+  }
+
+  @Test
+  void unsetBoundsAreNone() {
+    String unset = "0001-01-01T00:00:00Z";
+
+    assertThat(Recurrence.read(null, "1h", null, unset, unset))
+        .isEqualTo(Recurrence.read(null, "1h", null, null, null));
+  }
+
   /** The times lie around a clock change, and the search may begin in the middle of it. */
   @Property(seed = "8", tries = 2000)
   void dailyTimesComeOnceOnEveryDayInAnyZoneAndYear(
@@ -41,8 +79,14 @@ class RecurrenceTest {
       @ForAll @IntRange(min = 1975, max = 2060) int year,
       @ForAll @IntRange(min = -90, max = 90) int minutesOff,
       @ForAll @IntRange(min = -150, max = 150) int searchFrom) {
+    ZoneRules rules = Zones.rules(zone);
     Instant change = changeIn(zone, year);
-    LocalTime time = change.atZone(zone).toLocalTime().plusMinutes(minutesOff).withSecond(0);
+    LocalTime time =
+        change
+            .atOffset(rules.getOffset(change))
+            .toLocalTime()
+            .plusMinutes(minutesOff)
+            .withSecond(0);
     LocalTime other = time.plusHours(1);
     LocalTime twin = time.withMinute((time.getMinute() + 25) % 60);
     Recurrence times =
@@ -60,7 +104,8 @@ class RecurrenceTest {
             .flatMap(
                 date ->
                     Stream.of(time, other, twin, twin.plusHours(1))
-                        .map(local -> date.atTime(local).atZone(zone).toInstant().toEpochMilli()))
+                        .map(date::atTime)
+                        .map(local -> local.toInstant(rules.getOffset(local)).toEpochMilli()))
             .filter(millis -> millis > from && millis <= until)
             .sorted()
             .distinct()
@@ -115,15 +160,16 @@ class RecurrenceTest {
             .sorted()
             .map(ZoneId::of)
             .filter(
-                zone -> zone.getRules().nextTransition(Instant.ofEpochSecond(700_000_000)) != null)
+                zone ->
+                    Zones.rules(zone).nextTransition(Instant.ofEpochSecond(700_000_000)) != null)
             .toList());
   }
 
   /** In spring or autumn by turns; the zone's last change if it has given them up. */
   private static Instant changeIn(ZoneId zone, int year) {
     Instant from = LocalDate.of(year, year % 2 == 0 ? 1 : 7, 1).atStartOfDay(zone).toInstant();
-    ZoneOffsetTransition next = zone.getRules().nextTransition(from);
-    return (next == null ? zone.getRules().previousTransition(from) : next).getInstant();
+    ZoneOffsetTransition next = Zones.rules(zone).nextTransition(from);
+    return (next == null ? Zones.rules(zone).previousTransition(from) : next).getInstant();
   }
 
   private static Recurrence cron(String text, String zone) {
