@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * takes says nothing of how much of a secret was right.
  */
 public final class Tokens {
-  /** The attribute of an identity that holds its {@link Caller}; one from OIDC has none. */
+  /** The attribute of an identity that holds its {@link Caller}. */
   public static final String CALLER = Caller.class.getName();
 
   private static final int SHORTEST_SECRET = 16;

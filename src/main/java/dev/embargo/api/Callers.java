@@ -18,48 +18,18 @@ import org.jspecify.annotations.Nullable;
 /** Says who is making the current request, on a route that needs a login. */
 @Singleton
 public final class Callers {
-  private static final String ALL_TENANTS = "*";
-
   private final SecurityIdentity identity;
-  private final Settings.Oidc oidc;
-  private final Limits limits;
 
-  Callers(SecurityIdentity identity, Settings settings, Limits limits) {
+  Callers(SecurityIdentity identity) {
     this.identity = identity;
-    this.oidc = settings.oidc();
-    this.limits = limits;
   }
 
   public Caller current() {
-    Caller configured = identity.getAttribute(Tokens.CALLER);
-    if (configured != null) {
-      return configured;
-    }
-    if (!(identity.getPrincipal() instanceof JsonWebToken token)) {
+    Caller caller = identity.getAttribute(Tokens.CALLER);
+    if (caller == null) {
       throw Refusal.of(Refusal.Kind.FORBIDDEN, "An OIDC access token must be a JWT");
     }
-    return new Caller(
-        Texts.storable(Objects.requireNonNullElse(token.getName(), "unnamed"), Texts.LONGEST_NAME),
-        "subject "
-            + Texts.storable(
-                Objects.toString(token.getSubject(), token.getName()), Texts.LONGEST_NAME),
-        tenantOf(token),
-        identity.hasRole(Role.OPERATOR));
-  }
-
-  /** A claim that cannot be read must not come to mean every tenant. */
-  private @Nullable String tenantOf(JsonWebToken token) {
-    Object claim = token.getClaim(oidc.tenantClaim());
-    if (claim == null && !oidc.requireTenant()) {
-      return null;
-    }
-    Object value = claim instanceof JsonString text ? text.getString() : claim;
-    if (!(value instanceof String tenant) || tenant.isBlank()) {
-      throw Refusal.of(
-          Refusal.Kind.FORBIDDEN,
-          "The token's claim " + oidc.tenantClaim() + " must be one tenant as text, or * for all");
-    }
-    return tenant.equals(ALL_TENANTS) ? null : limits.checkedName("tenant", tenant);
+    return caller;
   }
 
   public List<String> roles() {

@@ -2,6 +2,7 @@ package dev.embargo.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.access.Login;
+import dev.embargo.access.OidcClient;
 import dev.embargo.config.Settings;
 import dev.embargo.message.Caller;
 import io.quarkus.security.Authenticated;
@@ -22,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(name = "Login")
 public final class LoginResource {
-  /** The mode is none, token or oidc. */
+  /** The mode is none, token or oidc. The scope and audience are those to ask the issuer for. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record LoginMethod(String mode, @Nullable String issuer, @Nullable String clientId) {}
+  public record LoginMethod(String mode, @Nullable String issuer, @Nullable String clientId, @Nullable String scope, @Nullable String audience) {}
 
-  /** With no tenant, the caller sees all. */
+  /** With a null tenant the caller sees all, and with an empty one only messages that have none. */
   public record Me(String name, List<String> roles, @Nullable String tenant) {}
 
   private final LoginMethod method;
@@ -34,11 +35,17 @@ public final class LoginResource {
 
   LoginResource(Settings settings, Config config, Callers callers) {
     Login login = Login.of(settings, config);
+    String mode = login.name().toLowerCase(Locale.ROOT);
+    OidcClient client = OidcClient.from(config);
     this.method =
-        new LoginMethod(
-            login.name().toLowerCase(Locale.ROOT),
-            config.getOptionalValue(Login.ISSUER, String.class).orElse(null),
-            login == Login.OIDC ? config.getValue("quarkus.oidc.client-id", String.class) : null);
+        login == Login.OIDC
+            ? new LoginMethod(
+                mode,
+                config.getValue(Login.ISSUER, String.class),
+                client.id(),
+                client.scope(),
+                client.audienceToAskFor())
+            : new LoginMethod(mode, null, null, null, null);
     this.callers = callers;
   }
 

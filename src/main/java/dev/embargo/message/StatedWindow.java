@@ -19,8 +19,8 @@ public record StatedWindow(
   public record Moment(long millis, String field, Object value) {}
 
   public StatedWindow withStart(String field, Object value, @Nullable ZoneId zone) {
-    long millis = Times.start(field, value, zone);
-    return start != null && start.millis() >= millis
+    Long millis = Times.startIfSet(field, value, zone);
+    return millis == null || (start != null && start.millis() >= millis)
         ? this
         : new StatedWindow(new Moment(millis, field, value), delay, saysNow, end);
   }
@@ -32,8 +32,8 @@ public record StatedWindow(
   }
 
   public StatedWindow withEnd(String field, Object value, @Nullable ZoneId zone) {
-    long millis = Times.end(field, value, zone);
-    return end != null && end.millis() <= millis ? this : withEnd(new Moment(millis, field, value));
+    Long millis = Times.endIfSet(field, value, zone);
+    return millis == null || (end != null && end.millis() <= millis) ? this : withEnd(new Moment(millis, field, value));
   }
 
   public StatedWindow withEnd(@Nullable Moment other) {

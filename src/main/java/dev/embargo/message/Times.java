@@ -48,9 +48,12 @@ public final class Times {
 
   /** A start in epoch milliseconds, rounded up. */
   public static long start(String field, Object value, @Nullable ZoneId zone) {
-    // A client or the broker has cut an AMQP timestamp's milliseconds off.
-    long rest = value instanceof Instant ? 999_000_000 : 999_999;
-    return read(field, value, zone, true).plusNanos(rest).toEpochMilli();
+    return read(field, value, zone, true).plusNanos(999_999).toEpochMilli();
+  }
+
+  /** The latest moment that an AMQP timestamp can mean, since its milliseconds were cut off. */
+  public static Instant latestMeant(Instant timestamp) {
+    return Instant.ofEpochSecond(timestamp.getEpochSecond(), 999_000_000);
   }
 
   /** An end in epoch milliseconds, rounded down. The year 9999 is how many platforms say never. */

@@ -57,7 +57,7 @@ final class Occurrences {
   private final Templates templates;
 
   Occurrences(Database database, Admission admission, Templates templates) {
-    this.database = database;
+    this.database = database.forIntake();
     this.admission = admission;
     this.templates = templates;
   }
@@ -125,7 +125,7 @@ final class Occurrences {
     Recurrence times = Recurrence.of(schedule);
     Missed policy = Missed.of(definition.missed());
     LongFunction<Instruction> template = templates.occurrences(schedule.key(), definition);
-    long owed = schedule.progress().nextAt();
+    long owed = times.corrected(schedule.progress().nextAt());
     long first = policy.resumeAt(times, owed, now);
     List<Occurrence> made = new ArrayList<>();
     long time = first;

@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** As much of an OIDC issuer as a service meets: discovery, keys and signed tokens, on loopback. */
 public final class Issuer implements AutoCloseable {
   static final String DISCOVERY = "/.well-known/openid-configuration";
+  static final Object ABSENT = new Object();
   static final String KEYS = "/keys";
 
   private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
@@ -60,13 +61,15 @@ public final class Issuer implements AutoCloseable {
     down = isDown;
   }
 
-  /** An operator's token for Embargo, but for the claims that are given. */
+  /** An access token in Keycloak's shape for an operator of all tenants, but for the claims that are given. */
   public String token(Map<String, ?> changed) {
     long now = Instant.now().getEpochSecond();
     Map<String, Object> claims =
         new HashMap<>(Map.of("iss", url(), "aud", "embargo", "iat", now - 900, "exp", now + 900));
-    claims.putAll(Map.of("sub", "17", "preferred_username", "ada", "groups", List.of("operator")));
+    claims.putAll(Map.of("sub", "17", "preferred_username", "ada", "typ", "Bearer", "tenant", "*"));
+    claims.put("resource_access", roles("operator"));
     claims.putAll(changed);
+    claims.values().removeIf(ABSENT::equals);
     String signed = encode(json(Map.of("alg", "RS256", "kid", "one"))) + "." + encode(json(claims));
     try {
       Signature signature = Signature.getInstance("SHA256withRSA");
@@ -76,6 +79,11 @@ public final class Issuer implements AutoCloseable {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** The claim resource_access with these roles for Embargo. */
+  public static Map<String, ?> roles(String... roles) {
+    return Map.of("embargo", Map.of("roles", List.of(roles)));
   }
 
   private void answer(HttpExchange exchange) throws IOException {

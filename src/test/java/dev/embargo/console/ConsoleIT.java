@@ -39,6 +39,9 @@ class ConsoleIT {
               service
                   .behindProxies()
                   .env("QUARKUS_OIDC_AUTH_SERVER_URL", issuer.url())
+                  .env("QUARKUS_OIDC_CLIENT_ID", "console")
+                  .env("QUARKUS_OIDC_TOKEN_AUDIENCE", "embargo")
+                  .env("QUARKUS_OIDC_AUTHENTICATION_SCOPES", "offline_access")
                   .withToken("operator", "operator")
                   .withToken("producer", "producer")
                   .withToken("chart", "operator")

@@ -43,7 +43,10 @@ final class SignOn {
       return;
     }
     grants.add(grant.get("grant_type"));
-    String token = issuer.token(Map.of("aud", grant.get("client_id"), "groups", List.of("viewer")));
+    // As with Auth0 and Entra ID, a token is for Embargo only if the console has asked for that.
+    boolean asked = authorized.get("scope").equals("openid profile offline_access");
+    String audience = asked ? authorized.getOrDefault("audience", "none") : "none";
+    String token = issuer.token(Map.of("aud", audience, "resource_access", Issuer.roles("viewer")));
     // The first token is about to run out, so that the console has to renew it.
     Issuer.reply(
         exchange,

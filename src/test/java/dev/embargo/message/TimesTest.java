@@ -43,8 +43,9 @@ class TimesTest {
   private static long read(Spelling time) {
     ZoneId zone = time.zone() == null ? null : ZoneId.of(time.zone());
     Window open = new Window(NOW, Window.NEVER);
+    Object start = time.value() instanceof Instant cut ? Times.latestMeant(cut) : time.value();
     return time.isStart()
-        ? StatedWindow.NONE.withStart("when", time.value(), zone).resolve(NOW, open).start()
+        ? StatedWindow.NONE.withStart("when", start, zone).resolve(NOW, open).start()
         : StatedWindow.NONE.withEnd("when", time.value(), zone).resolve(NOW, open).end();
   }
 
@@ -111,8 +112,9 @@ class TimesTest {
             "-infinity",
             -62135596800000L,
             Instant.parse("0001-01-01T00:00:00Z"))) {
-      assertThat(Times.startIfSet("when", unset, null)).as("%s", unset).isNull();
-      assertThat(Times.endIfSet("when", unset, null)).as("%s", unset).isNull();
+      assertThat(StatedWindow.NONE.withStart("from", unset, null).withEnd("to", unset, null))
+          .as("%s", unset)
+          .isEqualTo(StatedWindow.NONE);
     }
   }
 

@@ -11,7 +11,7 @@ const base64Url = (bytes) =>
     .replaceAll('=', '');
 const secret = () => base64Url(crypto.getRandomValues(new Uint8Array(32)));
 
-export async function leaveForProvider({ issuer, clientId }) {
+export async function leaveForProvider({ issuer, clientId, scope, audience }) {
   if (!isSecureContext) throw new Error('Single sign-on needs the console to be served over HTTPS.');
   const discovered = await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`)
     .then((response) => (response.ok ? response.json() : Promise.reject()))
@@ -28,7 +28,8 @@ export async function leaveForProvider({ issuer, clientId }) {
   const target = new URL(discovered.authorization_endpoint);
   Object.entries({
     response_type: 'code',
-    scope: 'openid profile',
+    scope,
+    ...(audience && { audience }),
     client_id: clientId,
     redirect_uri: here(),
     state: attempt.state,
@@ -38,10 +39,10 @@ export async function leaveForProvider({ issuer, clientId }) {
   location.assign(target);
 }
 
-/** Finishes a sign-in if the provider has just sent the browser back. */
+/** Finishes a sign-in if the provider has just sent the browser back, and says whether it has. */
 export async function returnFromProvider() {
   const answer = new URLSearchParams(location.search);
-  if (!answer.has('state')) return;
+  if (!answer.has('state')) return false;
   const attempt = JSON.parse(sessionStorage.getItem(KEY));
   sessionStorage.removeItem(KEY);
   history.replaceState(null, '', here() + (attempt?.returnTo ?? ''));
@@ -57,4 +58,5 @@ export async function returnFromProvider() {
   } catch (failure) {
     throw new Error(`The identity provider did not sign you in: ${failure.message}`);
   }
+  return true;
 }

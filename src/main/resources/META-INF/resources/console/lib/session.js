@@ -17,8 +17,12 @@ export const may = {
   get operate() {
     return has('operator');
   },
+  // An empty tenant is that of the messages without one.
+  get seeAllTenants() {
+    return session.me.tenant === null;
+  },
   get readDestinations() {
-    return this.read && !session.me.tenant;
+    return this.read && this.seeAllTenants;
   },
 };
 
@@ -29,9 +33,9 @@ export async function openSession() {
   session.login = await fetch('api/v1/login')
     .then((response) => (response.ok ? response.json() : Promise.reject()))
     .catch(() => Promise.reject(new Error('Embargo does not answer.')));
-  await returnFromProvider();
+  const justSignedIn = await returnFromProvider();
   if (session.login.mode !== 'none' && !credentials.exist()) throw new Error();
-  await identify('Your session has ended. Sign in again.');
+  await identify(justSignedIn ? null : 'Your session has ended. Sign in again.');
   addEventListener('unauthorized', () => location.reload(), { once: true });
 }
 
@@ -49,6 +53,7 @@ export function signOut() {
   location.reload();
 }
 
+/** With no `refusal`, the API's own reason is shown. */
 async function identify(refusal) {
   const turnAway = (reason) => {
     credentials.forget();
@@ -56,7 +61,7 @@ async function identify(refusal) {
   };
   const noRole = 'That account has none of the roles producer, viewer and operator.';
   session.me = await get('me').catch((problem) => {
-    if (problem.status === 401) turnAway(refusal);
+    if (problem.status === 401) turnAway(refusal ?? problem.message);
     if (problem.status === 403) turnAway(problem.message);
     throw problem;
   });

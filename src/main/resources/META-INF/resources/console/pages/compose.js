@@ -54,7 +54,7 @@ export function composePage() {
           'All of this is optional.',
           row(
             field('Key', input('key'), 'Replaces the scheduled message with the same key.'),
-            !session.me.tenant && field('Tenant', input('tenant')),
+            may.seeAllTenants && field('Tenant', input('tenant')),
           ),
           h(
             'details',

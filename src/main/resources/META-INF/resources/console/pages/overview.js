@@ -169,5 +169,5 @@ function nextOut(signal) {
   // What is due already may be held by a pause, and would then fill the list for good.
   const load = () => get('messages', { state: 'scheduled', dueAfter: now(), limit: 4 }, signal);
   // A tenant's messages are picked out from among all, which is too much work to repeat often.
-  return region({ load, render, wait: session.me.tenant ? MINUTE : USUAL_WAIT, signal });
+  return region({ load, render, wait: may.seeAllTenants ? USUAL_WAIT : MINUTE, signal });
 }

@@ -132,7 +132,7 @@ function choices(pages) {
     session.login.mode !== 'none' &&
       h(
         'div.account',
-        h('div', h('div.first', name), h('div.second', [...roles, tenant].filter(Boolean).join(' · '))),
+        h('div', h('div.first', name), h('div.second', [...roles, tenant === '' ? 'no tenant' : tenant].filter(Boolean).join(' · '))),
         iconButton('Sign out', 'leave', signOut),
       ),
   );
