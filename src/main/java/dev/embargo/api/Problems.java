@@ -26,14 +26,6 @@ public final class Problems {
     return Problem.of(refusal, refusal.value() != null && callers.seesContent()).toResponse();
   }
 
-  @ServerExceptionMapper({UnauthorizedException.class, AuthenticationFailedException.class})
-  public Response unknownCaller() {
-    return Problem.of(
-            Response.Status.UNAUTHORIZED,
-            "Send a valid token in the header Authorization: Bearer <token>.")
-        .toResponse();
-  }
-
   @ServerExceptionMapper(OIDCException.class)
   public Response issuerDown() {
     return refused(

@@ -23,12 +23,12 @@ final class Health {
   @Produces
   @Readiness
   @Singleton
-  AsyncHealthCheck ready(Database database, Components components) {
+  AsyncHealthCheck ready(Database database, Components components, ZoneCheck zones) {
     return () -> {
       HealthCheckResponseBuilder response =
           HealthCheckResponse.named("embargo").status(database.trouble() == null);
       components.all.forEach(one -> response.withData(one.name(), describe(one.trouble().get())));
-      return Uni.createFrom().item(response.build());
+      return Uni.createFrom().item(response.withData("zoneRules", zones.finding()).build());
     };
   }
 

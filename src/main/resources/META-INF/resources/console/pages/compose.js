@@ -1,7 +1,7 @@
 import { send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { go, link } from '../lib/router.js';
-import { session } from '../lib/session.js';
+import { may } from '../lib/session.js';
 import { bodyFields, contentOf, destinationFields, objectField } from '../ui/content-fields.js';
 import { field, form, input, panels, row, select, timeInput, zoneField } from '../ui/forms.js';
 import { card, heading, toast } from '../ui/parts.js';

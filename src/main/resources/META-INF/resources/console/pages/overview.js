@@ -4,7 +4,7 @@ import { count, inHandyUnit, messages, per, roughly } from '../lib/numbers.js';
 import { USUAL_WAIT } from '../lib/poll.js';
 import { onPulse } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
-import { may, session } from '../lib/session.js';
+import { may } from '../lib/session.js';
 import { clockTime, date, DAY, duration, floor, fromNow, HOUR, MINUTE, moment, now } from '../lib/time.js';
 import { dueChart, sparkline } from '../ui/chart.js';
 import { badge, button, card, code, empty, heading, region, segments, table, twoLines } from '../ui/parts.js';
