@@ -6,22 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Bytes;
+import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Spelling;
 import dev.embargo.harness.Wait;
+import dev.embargo.message.Zones;
 import io.restassured.response.Response;
 import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import dev.embargo.message.Zones;
-import dev.embargo.harness.RestMessage;
-import org.junit.jupiter.api.Test;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -105,30 +105,40 @@ class SpellingsIT {
   @Test
   void anUnsetStartAndEndLeaveAKeysWindowAsItIs() {
     RestMessage story = RestMessage.to("unset").key("unset");
-    String first = sandbox.api().schedule(story.with("delay", "1h40m").with("visibleTo", "2100-01-01T00:00Z"));
+    String first =
+        sandbox.api().schedule(story.with("delay", "1h40m").with("visibleTo", "2100-01-01T00:00Z"));
     String unset = "0001-01-01T00:00:00Z";
     Map<String, String> window = Map.of("visibleFrom", unset, "visibleTo", unset);
 
-    String second = sandbox.api().schedule(story.with("visibleFrom", unset).with("visibleTo", unset));
+    String second =
+        sandbox.api().schedule(story.with("visibleFrom", unset).with("visibleTo", unset));
     sandbox.http().patch("/messages/" + second, window).expect(200);
 
     assertThat(sandbox.api().get(second).path("state").asText()).isEqualTo("scheduled");
     for (String field : window.keySet()) {
-      assertThat(sandbox.api().get(second).get(field)).isEqualTo(sandbox.api().get(first).get(field));
+      assertThat(sandbox.api().get(second).get(field))
+          .isEqualTo(sandbox.api().get(first).get(field));
     }
   }
 
   @Test
   void healthGivesTheZoneRulesAndNamesAZoneJustIfPostgresDiffers() {
     String finding = sandbox.api().root().get("/q/health/ready").path("checks[0].data.zoneRules");
-    Instant january = Year.now(ZoneOffset.UTC).plusYears(1).atDay(15).atStartOfDay().toInstant(ZoneOffset.UTC);
+    Instant january =
+        Year.now(ZoneOffset.UTC).plusYears(1).atDay(15).atStartOfDay().toInstant(ZoneOffset.UTC);
 
     assertThat(finding).startsWith(Zones.version());
     for (String zone : List.of("America/Winnipeg", "America/Vancouver", "Europe/Berlin")) {
       long theirs =
-          sandbox.database().number(
-                  "select date_part('epoch', ?::timestamptz at time zone ?)::bigint", january.toString(), zone);
-      long ours = january.getEpochSecond() + Zones.rules(ZoneId.of(zone)).getOffset(january).getTotalSeconds();
+          sandbox
+              .database()
+              .number(
+                  "select date_part('epoch', ?::timestamptz at time zone ?)::bigint",
+                  january.toString(),
+                  zone);
+      long ours =
+          january.getEpochSecond()
+              + Zones.rules(ZoneId.of(zone)).getOffset(january).getTotalSeconds();
       assertThat(finding.contains(zone)).as("%s in %s", zone, finding).isEqualTo(theirs != ours);
     }
   }

@@ -15,7 +15,8 @@ record Claims(JsonNode json) {
 
   static Claims of(String signedToken) {
     try {
-      return new Claims(JSON.readTree(Base64.getUrlDecoder().decode(signedToken.split("\\.", -1)[1])));
+      return new Claims(
+          JSON.readTree(Base64.getUrlDecoder().decode(signedToken.split("\\.", -1)[1])));
     } catch (IOException checkedBefore) {
       throw new UncheckedIOException(checkedBefore);
     }
@@ -26,7 +27,10 @@ record Claims(JsonNode json) {
    * So an access token has to show that it is one.
    */
   boolean areOfAnAccessToken() {
-    if (text("typ").equals("ID") || text("token_use").equals("id") || has("at_hash") || has("c_hash")) {
+    if (text("typ").equals("ID")
+        || text("token_use").equals("id")
+        || has("at_hash")
+        || has("c_hash")) {
       return false;
     }
     // What Entra ID and Auth0 give a program has no scope.

@@ -60,11 +60,13 @@ final class OidcTokens implements SecurityIdentityAugmentor {
     Set<String> roles = rolesAreConfigured ? rolesAtThePath : claims.rolesFor(client);
     Caller caller =
         new Caller(
-            Texts.storable(Objects.requireNonNullElse(token.getName(), subject), Texts.LONGEST_NAME),
+            Texts.storable(
+                Objects.requireNonNullElse(token.getName(), subject), Texts.LONGEST_NAME),
             "subject " + subject,
             tenantOf(claims, roles),
             roles.contains(Role.OPERATOR));
-    return Tokens.identity(caller, Role.ALL.stream().filter(roles::contains).collect(Collectors.toSet()));
+    return Tokens.identity(
+        caller, Role.ALL.stream().filter(roles::contains).collect(Collectors.toSet()));
   }
 
   /** Null for all, which neither a missing tenant nor one that cannot be read may come to mean. */
@@ -82,7 +84,9 @@ final class OidcTokens implements SecurityIdentityAugmentor {
     String tenant = named.iterator().next();
     if (named.size() > 1 || tenant.isBlank()) {
       throw new RefusedToken(
-          "its claim " + tenantClaim + " and its tenant: roles must name one tenant as text, or * for all");
+          "its claim "
+              + tenantClaim
+              + " and its tenant: roles must name one tenant as text, or * for all");
     }
     try {
       return tenant.equals(ALL_TENANTS) ? null : limits.checkedName("tenant", tenant);

@@ -2,18 +2,11 @@ package dev.embargo.api;
 
 import dev.embargo.access.Role;
 import dev.embargo.access.Tokens;
-import dev.embargo.config.Limits;
-import dev.embargo.config.Settings;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
-import dev.embargo.message.Texts;
 import io.quarkus.security.identity.SecurityIdentity;
 import jakarta.inject.Singleton;
-import jakarta.json.JsonString;
 import java.util.List;
-import java.util.Objects;
-import org.eclipse.microprofile.jwt.JsonWebToken;
-import org.jspecify.annotations.Nullable;
 
 /** Says who is making the current request, on a route that needs a login. */
 @Singleton

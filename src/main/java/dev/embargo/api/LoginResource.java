@@ -25,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 public final class LoginResource {
   /** The mode is none, token or oidc. The scope and audience are those to ask the issuer for. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record LoginMethod(String mode, @Nullable String issuer, @Nullable String clientId, @Nullable String scope, @Nullable String audience) {}
+  public record LoginMethod(
+      String mode,
+      @Nullable String issuer,
+      @Nullable String clientId,
+      @Nullable String scope,
+      @Nullable String audience) {}
 
   /** With a null tenant the caller sees all, and with an empty one only messages that have none. */
   public record Me(String name, List<String> roles, @Nullable String tenant) {}

@@ -20,7 +20,9 @@ import java.util.TreeMap;
 
 /** The zone rules that the library threetenbp ships, as those of {@code java.time}. */
 public final class BundledZones extends ZoneRulesProvider {
-  /** Such as 2026e, without the letters that name the library's variant of the years before 1970. */
+  /**
+   * Such as 2026e, without the letters that name the library's variant of the years before 1970.
+   */
   public static final String VERSION =
       org.threeten.bp.zone.ZoneRulesProvider.getVersions("Europe/London").lastKey().substring(0, 5);
 

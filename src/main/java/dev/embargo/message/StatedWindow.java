@@ -33,7 +33,9 @@ public record StatedWindow(
 
   public StatedWindow withEnd(String field, Object value, @Nullable ZoneId zone) {
     Long millis = Times.endIfSet(field, value, zone);
-    return millis == null || (end != null && end.millis() <= millis) ? this : withEnd(new Moment(millis, field, value));
+    return millis == null || (end != null && end.millis() <= millis)
+        ? this
+        : withEnd(new Moment(millis, field, value));
   }
 
   public StatedWindow withEnd(@Nullable Moment other) {

@@ -29,8 +29,8 @@ class ClaimsTest {
           Auth0's program; producer; sub: 'a@clients', azp: 'a', gty: 'client-credentials', permissions: ['producer']
           another provider's; ; sub: '17', client_id: 'a', groups: ['operator'], roles: ['operator'], permissions: ['operator']
           """)
-  void anAccessTokenGivesOnlyTheRolesThatWereGivenForEmbargo(
-      String shape, String role, String json) throws IOException {
+  void anAccessTokenGivesOnlyTheRolesThatWereGivenForEmbargo(String shape, String role, String json)
+      throws IOException {
     assertThat(claims(json).areOfAnAccessToken()).isTrue();
     assertThat(claims(json).rolesFor(CLIENT))
         .containsExactlyElementsOf(role == null ? List.of() : List.of(role));

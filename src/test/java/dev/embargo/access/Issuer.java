@@ -61,7 +61,10 @@ public final class Issuer implements AutoCloseable {
     down = isDown;
   }
 
-  /** An access token in Keycloak's shape for an operator of all tenants, but for the claims that are given. */
+  /**
+   * An access token in Keycloak's shape for an operator of all tenants, but for the claims that are
+   * given.
+   */
   public String token(Map<String, ?> changed) {
     long now = Instant.now().getEpochSecond();
     Map<String, Object> claims =

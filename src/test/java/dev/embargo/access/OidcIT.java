@@ -118,7 +118,8 @@ class OidcIT {
     Map<String, ?> producer = roles("producer");
     String path =
         "/messages/"
-            + claiming(Map.of("resource_access", producer)).schedule(RestMessage.to("own").waiting());
+            + claiming(Map.of("resource_access", producer))
+                .schedule(RestMessage.to("own").waiting());
     Map<String, String> redirect = Map.of("routingKey", "elsewhere");
 
     claiming(Map.of("resource_access", producer, "sub", "18")).patch(path, redirect).expect(403);
@@ -184,7 +185,9 @@ class OidcIT {
 
       assertThat(acme.get("/me").expect(200).path("tenant").asText()).isEqualTo("acme");
       acme.get("/messages").expect(403);
-      http.with(late.token(Map.of("org", "*", "groups", List.of("viewer")))).get("/destinations").expect(200);
+      http.with(late.token(Map.of("org", "*", "groups", List.of("viewer"))))
+          .get("/destinations")
+          .expect(200);
       assertThat(replica.log()).contains(late.url()).doesNotContain(acme.token());
     }
   }
