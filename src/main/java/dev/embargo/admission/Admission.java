@@ -4,6 +4,7 @@ import dev.embargo.config.Sources;
 import dev.embargo.lifecycle.Cancelling;
 import dev.embargo.lifecycle.Reopening;
 import dev.embargo.lifecycle.Storing;
+import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Refusal;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
@@ -14,7 +15,11 @@ import dev.embargo.store.MessageRow;
 import dev.embargo.store.MessageTable;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** The one batched write that every way in goes through. */
 @Singleton
@@ -30,6 +35,13 @@ public final class Admission {
   /** The most instructions in one batch. */
   public static final int LARGEST_BATCH = Ids.BLOCK;
 
+  private static final Duration LONGEST_WAIT_FOR_TURN = Duration.ofSeconds(30);
+
+  /**
+   * Only one can have the instruction lock, so the rest wait here, where it takes no connection.
+   */
+  private final Lock keyedTurn = new ReentrantLock(true);
+
   private final Database database;
   private final Sources sources;
   private final Storing storing;
@@ -44,7 +56,22 @@ public final class Admission {
 
   /** Commits instructions in their order, and returns a receipt for each. */
   public List<AdmissionResult> admit(List<Instruction> instructions, Unfit unfit) {
-    return database.transaction(tx -> admit(tx, instructions, unfit));
+    if (instructions.stream().allMatch(instruction -> instruction.key() == null)) {
+      return database.transaction(tx -> admit(tx, instructions, unfit));
+    }
+    try {
+      if (!keyedTurn.tryLock(LONGEST_WAIT_FOR_TURN.toNanos(), TimeUnit.NANOSECONDS)) {
+        throw new Unavailable("This replica is busy with other keyed requests");
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      throw new Unavailable("This replica is stopping");
+    }
+    try {
+      return database.transaction(tx -> admit(tx, instructions, unfit));
+    } finally {
+      keyedTurn.unlock();
+    }
   }
 
   /**

@@ -4,12 +4,9 @@ import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** A request's body as it is collected, and then as the route reads it. */
+/** A request's body, collected in parts. A route takes it whole, and only once. */
 final class ReceivedBody extends InputStream {
-  private static final byte[] NOTHING = {};
-
   private ByteArrayBuilder parts = new ByteArrayBuilder();
-  private ByteBuffer whole = ByteBuffer.wrap(NOTHING);
   private int size;
 
   void add(ByteBuffer part) {
@@ -17,46 +14,30 @@ final class ReceivedBody extends InputStream {
     parts.write(part.array(), part.arrayOffset() + part.position(), part.remaining());
   }
 
+  /** How many bytes have arrived. */
   int size() {
     return size;
   }
 
-  /** Gives the bytes themselves where it can: a second copy of the largest would not fit. */
+  /** Lets go of the parts, which would not fit the heap beside the largest body and its parsing. */
   @Override
   public byte[] readAllBytes() {
-    ByteBuffer rest = joined();
+    byte[] whole = parts.toByteArray();
     discard();
-    if (rest.position() == 0) {
-      return rest.array();
-    }
-    byte[] copy = new byte[rest.remaining()];
-    rest.get(copy);
-    return copy;
+    return whole;
   }
 
   @Override
   public int read() {
-    return joined().hasRemaining() ? whole.get() & 0xFF : -1;
+    throw new UnsupportedOperationException("Routes read through JsonRequests");
   }
 
   @Override
   public int read(byte[] into, int from, int length) {
-    int count = Math.min(length, joined().remaining());
-    whole.get(into, from, count);
-    return count == 0 && length > 0 ? -1 : count;
-  }
-
-  private ByteBuffer joined() {
-    if (parts.size() > 0) {
-      byte[] bytes = parts.toByteArray();
-      discard();
-      whole = ByteBuffer.wrap(bytes);
-    }
-    return whole;
+    return read();
   }
 
   void discard() {
     parts = new ByteArrayBuilder(0);
-    whole = ByteBuffer.wrap(NOTHING);
   }
 }

@@ -169,7 +169,9 @@ public final class BulkActions {
     Finder chosen = selection.dryRun() ? IN_ANY_ORDER : finder;
     do {
       Search.Page page =
-          database.transaction(tx -> chosen.find(tx, filter.toActOn(walk.state()), walk.at));
+          database
+              .forSearches()
+              .transaction(tx -> chosen.find(tx, filter.toActOn(walk.state()), walk.at));
       long[] ids = Ids.of(page.ids());
       Step step =
           selection.dryRun() || ids.length == 0

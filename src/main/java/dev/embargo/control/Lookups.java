@@ -10,7 +10,6 @@ import dev.embargo.store.Database;
 import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.Filter;
 import dev.embargo.store.MessageRecord;
-import dev.embargo.store.MessageTable;
 import dev.embargo.store.Records;
 import dev.embargo.store.Search;
 import jakarta.inject.Singleton;
@@ -41,16 +40,13 @@ public final class Lookups {
   public Page list(Filter filter, @Nullable String cursor, long limit) {
     int size = Numbers.fromOneTo("limit", limit, LARGEST_PAGE);
     Cursor from = Cursor.decode(cursor);
-    Search.Page page = database.transaction(tx -> Search.find(tx, filter, from, size));
+    Search.Page page =
+        database.forSearches().transaction(tx -> Search.find(tx, filter, from, size));
     return new Page(records.of(page.ids()), page.next() == null ? null : page.next().encode());
   }
 
   public Records.Detail detail(long id, Caller caller) {
     return records.detail(id, caller);
-  }
-
-  public byte[] body(long id, Caller caller) {
-    return database.transaction(tx -> MessageTable.read(tx, id, true, caller)).content().body();
   }
 
   /** The id of the latest message under a key. */

@@ -63,7 +63,7 @@ public final class Scheduling {
   /**
    * Schedules each item on its own merits, and gives {@code results} a receipt for each, in order.
    *
-   * @throws Unavailable if the database fails before any item is known to be committed
+   * @throws Unavailable if the database fails or is busy before any item is known to be committed
    */
   public void batch(
       JsonSlice batch, RequestTrace trace, Caller caller, Consumer<AdmissionResult> results) {
@@ -86,9 +86,7 @@ public final class Scheduling {
       }
       AdmissionResult later =
           new AdmissionResult.Refused(
-              Refusal.of(
-                  Refusal.Kind.UNAVAILABLE,
-                  "PostgreSQL failed during the batch; send this item again"));
+              Refusal.of(Refusal.Kind.UNAVAILABLE, outage.getMessage() + "; send this item again"));
       Collections.nCopies(items.size() - done, later).forEach(results);
     }
   }

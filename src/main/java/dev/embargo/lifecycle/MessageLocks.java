@@ -1,8 +1,10 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.Caller;
+import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
 import dev.embargo.store.Ids;
+import dev.embargo.store.KeyTimers;
 import dev.embargo.store.Locks;
 import dev.embargo.store.MessageTable;
 import dev.embargo.store.OutcomeTable;
@@ -33,6 +35,15 @@ public final class MessageLocks {
    */
   public static long[] timers(Tx tx, long[] ids) {
     return Ids.of(TimerTable.lock(tx, ids), TimerRow::id);
+  }
+
+  /**
+   * Takes the locks that instructions under these keys need, but waits for no release. For each key
+   * that it could not lock, it gives a timer that is in other hands.
+   */
+  public static Map<ScheduleKey, Long> underKeysWithoutWaiting(Tx tx, List<ScheduleKey> keys) {
+    instructions(tx);
+    return KeyTimers.lockOrFindHeld(tx, keys);
   }
 
   /** Those of the messages that are scheduled, without their bodies. */

@@ -18,7 +18,7 @@ final class ConnectionShares {
   enum Use {
     RELEASE(7),
     INTAKE(2),
-    REQUESTS(3),
+    REQUESTS(4),
     /** Never borrows: a search can keep a core of the server busy for as long as it runs. */
     SEARCHES(2),
     CHORES(1),

@@ -37,7 +37,7 @@ class OverloadIT {
   @RegisterExtension
   static final Sandbox sandbox =
       Sandbox.withService(
-          replica -> replica.env("QUARKUS_DATASOURCE_JDBC_ACQUISITION_TIMEOUT", "2s"));
+          replica -> replica.env("QUARKUS_DATASOURCE_JDBC_ACQUISITION_TIMEOUT", "1s"));
 
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -157,6 +157,42 @@ class OverloadIT {
       assertThat(reply.join().body()).contains("PostgreSQL is busy");
     }
     assertThat(sandbox.service().log()).doesNotContain("PostgreSQL is unavailable");
+  }
+
+  @Test
+  void keyedPostsThatWaitForAReleaseHoldUpNoOtherPost() {
+    String locked = http.schedule(RestMessage.to("waits").key("waits").waiting());
+    byte[] correction = utf8("{\"routingKey\":\"waits\",\"key\":\"waits\",\"payload\":2}");
+
+    List<CompletableFuture<HttpResponse<String>>> replies;
+    try (Fault round = sandbox.database().lockTimer(locked)) {
+      replies = several(20, post("/messages", correction));
+      sandbox.database().awaitBlockedWriter();
+      http.schedule(RestMessage.to("beside").waiting());
+      http.schedule(RestMessage.to("beside").key("another").waiting());
+      assertThat(replies).noneMatch(CompletableFuture::isDone);
+    }
+
+    assertThat(replies.stream().map(reply -> reply.join().statusCode())).containsOnly(201);
+    assertThat(http.state(locked)).isEqualTo("replaced");
+  }
+
+  @Test
+  void keyedBatchesWaitForTheirLockWithoutAConnection() {
+    String locked = http.schedule(RestMessage.to("turns").key("turns").waiting());
+    byte[] batch = utf8("{\"routingKey\":\"turns\",\"key\":\"turns\",\"payload\":2}");
+
+    List<CompletableFuture<HttpResponse<String>>> replies;
+    try (Fault round = sandbox.database().lockTimer(locked)) {
+      replies = several(32, post("/messages/batch", batch));
+      sandbox.database().awaitBlockedWriter();
+      // For longer than a request may wait for a connection.
+      Wait.untilPast(Wait.inSeconds(1.3));
+      http.schedule(RestMessage.to("beside").waiting());
+      assertThat(sandbox.database().blockedWriters()).isOne();
+    }
+
+    assertThat(replies.stream().map(reply -> reply.join().statusCode())).containsOnly(200);
   }
 
   private static void assertReady() {

@@ -33,8 +33,8 @@ class ConnectionSharesTest {
     ConnectionShares shares = new ConnectionShares(20, Duration.ZERO);
     assertThat(takeAll(shares, Use.SEARCHES)).hasSize(2);
     takeAll(shares, Use.REQUESTS).forEach(Turn::close);
-    assertThat(takeAll(shares, Use.RELEASE)).hasSize(10);
-    assertThat(takeAll(shares, Use.REQUESTS)).hasSize(3);
+    assertThat(takeAll(shares, Use.RELEASE)).hasSize(9);
+    assertThat(takeAll(shares, Use.REQUESTS)).hasSize(4);
   }
 
   @Test

@@ -147,6 +147,29 @@ class OtherServersIT {
     }
   }
 
+  @Test
+  void aMigrationMayTakeLongerThanTheServersTimeOutAndOurOwn() {
+    Database database = sandbox.database();
+    database.execute(
+        """
+        create schema slow;
+        create sequence slow_once;
+        create function take_long() returns event_trigger language plpgsql as
+          $$ begin if nextval('public.slow_once') = 1 then perform pg_sleep(3.2); end if; end $$;
+        create event trigger take_long on ddl_command_start when tag in ('CREATE FUNCTION')
+          execute function take_long()
+        """);
+    String limits = "&socketTimeout=3&options=-c%20statement_timeout=3s";
+
+    sandbox
+        .newReplica()
+        .env("QUARKUS_DATASOURCE_JDBC_URL", database.url() + "?currentSchema=slow" + limits)
+        .env("EMBARGO_PREFIX", "slow")
+        .start();
+
+    assertThat(database.column("select is_called from slow_once")).containsExactly("t");
+  }
+
   private static String sessionName(Tx tx) {
     return tx.one("show application_name", row -> row.getString(1));
   }
