@@ -40,7 +40,7 @@ public enum Scenario {
   GATEWAY;
 
   public static Set<Scenario> inSmokeRun() {
-    Set<Scenario> some = EnumSet.range(STUCK, DISTANCE);
+    Set<Scenario> some = EnumSet.range(STUCK, FLOOD);
     some.addAll(Set.of(GATEWAY, BURST, REST));
     return some;
   }
