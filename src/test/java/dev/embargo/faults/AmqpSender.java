@@ -4,7 +4,6 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.embargo.harness.Broker;
 import dev.embargo.harness.Wait;
 import java.io.IOException;
 import java.util.HashMap;
@@ -19,14 +18,20 @@ final class AmqpSender implements Sender {
   private static final Map<String, String> HEADERS =
       Map.of("visibleFrom", "x-visible-from", "visibleTo", "x-visible-to", "delay", "x-delay");
 
-  private final Site site;
+  interface Dial {
+    Connection connect() throws IOException, TimeoutException;
+  }
+
+  private final Dial dial;
+  private final String exchange;
   private final String trial;
   private final AtomicBoolean returned = new AtomicBoolean();
   private volatile Connection connection;
   private Channel channel;
 
-  AmqpSender(Site site, String trial) {
-    this.site = site;
+  AmqpSender(Dial dial, String exchange, String trial) {
+    this.dial = dial;
+    this.exchange = exchange;
     this.trial = trial;
   }
 
@@ -35,7 +40,7 @@ final class AmqpSender implements Sender {
     try {
       if (channel == null || !channel.isOpen()) {
         close();
-        connection = site.connectToBroker();
+        connection = dial.connect();
         channel = connection.createChannel();
         channel.confirmSelect();
         channel.addReturnListener(message -> returned.set(true));
@@ -43,7 +48,7 @@ final class AmqpSender implements Sender {
       returned.set(false);
       for (Step step : steps) {
         byte[] body = step.cancel() ? new byte[0] : step.item().body();
-        channel.basicPublish(Broker.INTAKE, step.item().routingKey(), true, envelope(step), body);
+        channel.basicPublish(exchange, step.item().routingKey(), true, envelope(step), body);
       }
       return channel.waitForConfirms(Wait.PATIENCE.toMillis()) && !returned.get()
           ? steps

@@ -159,7 +159,7 @@ final class Arrivals {
     return Arrays.equals(item.body(), delivery.getBody())
         && (messageId == null || messageId.equals(properties.getMessageId()))
         && item.label().equals(headers.get("label").toString())
-        && (item.way != Way.AMQP || headers.get("int16").equals((short) item.number))
+        && (!item.way.speaksAmqp() || headers.get("int16").equals((short) item.number))
         && (item.kind == Kind.DELAYED ? dueAt >= item.start : dueAt == item.start)
         && (item.kind != Kind.BRIEF || headers.get("x-embargo-expires-at").equals(item.end()))
         && (lapsed

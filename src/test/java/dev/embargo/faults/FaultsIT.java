@@ -46,6 +46,7 @@ class FaultsIT {
       for (Mishap mishap :
           List.of(
               ServiceFaults.KILL,
+              GatewayFaults.KILL,
               DatabaseFaults.CUT_AT_COMMIT,
               BrokerFaults.CUT,
               BrokerFaults.OUTBOUND_DELETED,

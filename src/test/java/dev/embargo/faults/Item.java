@@ -114,7 +114,7 @@ final class Item {
   boolean mayBeStoredTwice() {
     boolean unrecognisable =
         kind == Kind.WITHOUT_ID || kind == Kind.DELAYED || kind == Kind.INVALID;
-    return unrecognisable && (way == Way.AMQP || resent);
+    return unrecognisable && (way.speaksAmqp() || resent);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.embargo.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.embargo.harness.Broker;
 import dev.embargo.harness.Fault;
 import dev.embargo.harness.Wait;
 import java.util.EnumMap;
@@ -21,9 +22,14 @@ final class Load implements AutoCloseable {
     this.ledger = ledger;
     this.random = new Random(seed);
     Map.<Way, Sender>of(
-            Way.AMQP, new AmqpSender(site, ledger.trial),
-            Way.REST, new RestSender(site, ledger.trial, findings),
-            Way.OUTBOX, new OutboxSender(site, ledger.trial))
+            Way.AMQP,
+            new AmqpSender(site::connectToBroker, Broker.INTAKE, ledger.trial),
+            Way.GATEWAY,
+            new AmqpSender(site::connectToGateway, Broker.OUTBOUND, ledger.trial),
+            Way.REST,
+            new RestSender(site, ledger.trial, findings),
+            Way.OUTBOX,
+            new OutboxSender(site, ledger.trial))
         .forEach((way, sender) -> producers.put(way, new Producer(way, sender, ledger, seed)));
     producers.values().forEach(Producer::start);
   }

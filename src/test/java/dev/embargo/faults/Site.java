@@ -9,6 +9,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import dev.embargo.harness.Broker;
 import dev.embargo.harness.Database;
 import dev.embargo.harness.Fault;
+import dev.embargo.harness.GatewayPort;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.TcpProxy;
 import java.io.IOException;
@@ -31,7 +32,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Three replicas of the packaged service, with a store, an outbox and a virtual host of their own.
+ * Three replicas of the packaged service and a gateway, with a store, an outbox and a virtual host
+ * of their own.
  */
 final class Site implements AutoCloseable {
   static final int REPLICAS = 3;
@@ -46,7 +48,10 @@ final class Site implements AutoCloseable {
   final Database store;
   final Broker broker;
   final List<Replica> replicas = new ArrayList<>();
+  final Replica gateway;
+  final TcpProxy gatewaysBrokerLink = new TcpProxy(port("rabbitmq"));
 
+  private final GatewayPort gatewayPort = new GatewayPort();
   private final Database application;
   private final List<Address> nodes;
   private final Map<Replica, TcpProxy> databaseLinks = new HashMap<>();
@@ -76,8 +81,11 @@ final class Site implements AutoCloseable {
             .formatted(name, name));
     permit(".*", ".*");
     for (int i = 1; i <= REPLICAS; i++) {
-      replicas.add(connected(new Replica(label + "-" + i, store, broker)));
+      replicas.add(connected(GatewayPort.believedBy(new Replica(label + "-" + i, store, broker))));
     }
+    gateway =
+        reachingTheBroker(
+            gatewayPort.alone(new Replica(label + "-gateway", store, broker)), gatewaysBrokerLink);
   }
 
   private static void join(String node) {
@@ -100,19 +108,22 @@ final class Site implements AutoCloseable {
             layout == Layout.STANDBY
                 ? directUrl(database)
                 : "jdbc:postgresql://127.0.0.1:" + toDatabase.port() + "/" + database + options;
+    return reachingTheBroker(replica, toBroker)
+        .env("QUARKUS_DATASOURCE_JDBC_URL", url.apply(name))
+        .env("EMBARGO_OUTBOXES_SHOP_JDBC_URL", url.apply(name + "_application"))
+        .env("EMBARGO_OUTBOXES_SHOP_USERNAME", setting("PGUSER"))
+        .env("EMBARGO_OUTBOXES_SHOP_PASSWORD", setting("PGPASSWORD"))
+        .env("RABBITMQ_USERNAME", name)
+        .env("RABBITMQ_PASSWORD", name);
+  }
+
+  private Replica reachingTheBroker(Replica replica, TcpProxy link) {
     if (layout == Layout.CLUSTER) {
       replica.env(
           "RABBITMQ_ADDRESSES",
           nodes.stream().map(Address::toString).collect(Collectors.joining(",")));
     }
-    return replica
-        .env("QUARKUS_DATASOURCE_JDBC_URL", url.apply(name))
-        .env("EMBARGO_OUTBOXES_SHOP_JDBC_URL", url.apply(name + "_application"))
-        .env("EMBARGO_OUTBOXES_SHOP_USERNAME", setting("PGUSER"))
-        .env("EMBARGO_OUTBOXES_SHOP_PASSWORD", setting("PGPASSWORD"))
-        .env("RABBITMQ_PORT", Integer.toString(toBroker.port()))
-        .env("RABBITMQ_USERNAME", name)
-        .env("RABBITMQ_PASSWORD", name);
+    return replica.env("RABBITMQ_PORT", Integer.toString(link.port()));
   }
 
   /** Remembered, since a server's file is empty for a moment while it restarts. */
@@ -132,6 +143,9 @@ final class Site implements AutoCloseable {
   /** Starts all replicas at the same moment. */
   void start() {
     replicas.forEach(Replica::launch);
+    if (!gateway.isRunning()) {
+      gateway.launch().awaitReady();
+    }
     replicas.forEach(Replica::awaitReady);
     broker.awaitConsumer(Broker.INTAKE);
   }
@@ -160,13 +174,22 @@ final class Site implements AutoCloseable {
   }
 
   com.rabbitmq.client.Connection connectToBroker() throws IOException, TimeoutException {
+    return connectTo(nodes);
+  }
+
+  com.rabbitmq.client.Connection connectToGateway() throws IOException, TimeoutException {
+    return connectTo(List.of(new Address("127.0.0.1", gatewayPort.number())));
+  }
+
+  private com.rabbitmq.client.Connection connectTo(List<Address> addresses)
+      throws IOException, TimeoutException {
     ConnectionFactory factory = new ConnectionFactory();
     factory.setUsername(setting("RABBITMQ_USERNAME"));
     factory.setPassword(setting("RABBITMQ_PASSWORD"));
     factory.setVirtualHost(name);
     factory.setAutomaticRecoveryEnabled(false);
     factory.setChannelRpcTimeout(10_000);
-    return factory.newConnection(nodes);
+    return factory.newConnection(addresses);
   }
 
   Connection connectToStore() throws SQLException {
@@ -215,6 +238,8 @@ final class Site implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     replicas.forEach(Replica::discard);
+    gateway.discard();
+    gatewaysBrokerLink.close();
     databaseLinks.values().forEach(TcpProxy::close);
     brokerLinks.values().forEach(TcpProxy::close);
     switch (layout) {

@@ -2,7 +2,8 @@ package dev.embargo.faults;
 
 /** A way into the service, with its share of the load. */
 enum Way {
-  AMQP(60),
+  AMQP(40),
+  GATEWAY(20),
   REST(25),
   OUTBOX(15);
 
@@ -10,5 +11,9 @@ enum Way {
 
   Way(int percent) {
     this.percent = percent;
+  }
+
+  boolean speaksAmqp() {
+    return this == AMQP || this == GATEWAY;
   }
 }
