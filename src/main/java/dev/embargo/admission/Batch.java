@@ -136,6 +136,7 @@ final class Batch {
     return message.fingerprint() != null
         && Objects.equals(latest.keyedDigest, message.fingerprint().low())
         && latest.state != State.CANCELLED
+        && latest.state != State.REJECTED
         && message.window().delay() == 0
         && !(message.window().startsAtOnce() && latest.window.start() > now)
         && (onClose == null || onClose.equals(latest.onClose));
@@ -198,7 +199,11 @@ final class Batch {
     key.rejected.clear();
     key.closingEvents.clear();
 
-    if (latest != null && (latest.state == State.SCHEDULED || latest.state == State.FAILED)) {
+    if (latest != null && latest.state == State.SCHEDULED && cancel.mayBeOvertaken()) {
+      changes.setAside(latest);
+      return new AdmissionResult.Cancelled(latest.id);
+    }
+    if (latest != null && (latest.state == State.SCHEDULED || latest.state.needsAttention())) {
       changes.cancel(latest, cancel.wayIn());
       return new AdmissionResult.Cancelled(latest.id);
     }

@@ -17,6 +17,7 @@ import java.util.Set;
 final class Changes {
   private final List<ExistingMessage> added = new ArrayList<>();
   final List<Long> replaced = new ArrayList<>();
+  final List<Long> setAside = new ArrayList<>();
   final List<Long> repeated = new ArrayList<>();
   final List<Long> retired = new ArrayList<>();
   final List<Storing.Ignored> ignored = new ArrayList<>();
@@ -36,6 +37,12 @@ final class Changes {
   void replace(ExistingMessage message) {
     if (!endUnwritten(message, Ending.REPLACED)) {
       replaced.add(message.id);
+    }
+  }
+
+  void setAside(ExistingMessage message) {
+    if (!endUnwritten(message, Ending.CANCEL_IN_DOUBT)) {
+      setAside.add(message.id);
     }
   }
 

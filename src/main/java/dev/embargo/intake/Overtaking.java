@@ -77,7 +77,7 @@ final class Overtaking {
           false,
           message.window());
     }
-    return instruction;
+    return instruction instanceof Instruction.Cancel cancel ? cancel.inDoubt() : instruction;
   }
 
   private static long digest(IntakeQueue queue, ScheduleKey key) {

@@ -83,7 +83,7 @@ public final class ReadProgress {
         });
     shared.readUpTo().forEach(this::advance);
     clock = shared.clock();
-    for (String way : readUpTo.keySet()) {
+    for (String way : List.copyOf(readUpTo.keySet())) {
       if (!shared.readUpTo().containsKey(way)) {
         readUpTo.remove(way);
         advanced.fire(new Advanced(way, Long.MAX_VALUE));

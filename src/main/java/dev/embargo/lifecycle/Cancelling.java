@@ -34,6 +34,11 @@ public final class Cancelling {
     TimerTable.end(tx, ids, Ending.REPLACED);
   }
 
+  /** Stops scheduled messages that are locked, and leaves it to a person to send them after all. */
+  public void setAside(Tx tx, long[] ids) {
+    TimerTable.end(tx, ids, Ending.CANCEL_IN_DOUBT);
+  }
+
   /**
    * Cancels what is scheduled, discards what is failed or rejected, and makes the closing events of
    * all of them due. Returns how many messages that concerned.

@@ -33,6 +33,11 @@ public record Ending(
           "It could not leave on time, and its schedule does not send it later.");
   public static final Ending REPLACED =
       of(State.REPLACED, Reason.REPLACED, "A later message under the same key took its place.");
+  public static final Ending CANCEL_IN_DOUBT =
+      of(
+          State.REJECTED,
+          Reason.OVERTAKEN,
+          "A cancel for its key was read after it, but may be the older of the two and have been overtaken in the broker.");
 
   public static Ending of(State state, Reason code, String reason) {
     return new Ending(state, code, reason, null, null, false);

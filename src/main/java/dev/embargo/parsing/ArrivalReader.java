@@ -104,6 +104,7 @@ public final class ArrivalReader {
       Arrival arrival, Directives directives, boolean bodyIsMissing) {
     StatedWindow readable = null;
     try {
+      WrappedHeaders.refuseHiddenDirectives(arrival);
       StatedWindow start = directives.start(arrival.source().zone());
       if (!start.statesStart()) {
         if (bodyIsMissing || directives.typo() != null) {
@@ -121,6 +122,7 @@ public final class ArrivalReader {
   private Instruction validated(Arrival arrival, Directives directives) {
     Envelope envelope = arrival.envelope();
     limits.check(envelope, arrival.body().length);
+    WrappedHeaders.refuseHiddenDirectives(arrival);
     if (directives.typo() != null) {
       throw Refusal.invalid(
           directives.typo(),
@@ -146,7 +148,8 @@ public final class ArrivalReader {
           arrival.wayIn(),
           key,
           version,
-          source.isGateway() ? reject(arrival, directives, key.ofAnotherExchange(), false) : null);
+          source.isGateway() ? reject(arrival, directives, key.ofAnotherExchange(), false) : null,
+          false);
     }
 
     Addressing addressing =

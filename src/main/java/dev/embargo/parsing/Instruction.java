@@ -61,11 +61,21 @@ public sealed interface Instruction {
    * Cancel what is under a key.
    *
    * @param ifForeign for one through a gateway, what it becomes if the key is another exchange's
+   * @param mayBeOvertaken whether it may be older than the message that it finds under the key
    */
-  record Cancel(String wayIn, ScheduleKey key, @Nullable Long version, @Nullable Reject ifForeign)
+  record Cancel(
+      String wayIn,
+      ScheduleKey key,
+      @Nullable Long version,
+      @Nullable Reject ifForeign,
+      boolean mayBeOvertaken)
       implements Instruction {
     public Cancel(String wayIn, ScheduleKey key, @Nullable Long version) {
-      this(wayIn, key, version, null);
+      this(wayIn, key, version, null, false);
+    }
+
+    public Cancel inDoubt() {
+      return new Cancel(wayIn, key, version, ifForeign, true);
     }
 
     @Override

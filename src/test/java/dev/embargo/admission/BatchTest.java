@@ -175,6 +175,30 @@ class BatchTest {
     }
   }
 
+  @Test
+  void aCancelThatMayHaveBeenOvertakenLeavesTheMessageToAPerson() {
+    stored(State.SCHEDULED, NOW + HOUR, Window.NEVER, null);
+    Instruction.Cancel cancel = new Instruction.Cancel("AMQP", KEY, null);
+
+    batch.apply(cancel.inDoubt());
+
+    assertThat(batch.changes.setAside).containsExactly(1L);
+    assertThat(batch.changes.cancelledBySender).isEmpty();
+    batch.apply(cancel);
+    assertThat(batch.changes.cancelledBySender.get("AMQP")).containsExactly(1L);
+  }
+
+  @Test
+  void aMessageThatWasSetAsideIsScheduledWhenItIsSentAgain() {
+    admit("id", "m", "x-visible-from", NOW + HOUR);
+    batch.apply(new Instruction.Cancel("AMQP", KEY, null).inDoubt());
+    assertThat(last().ending()).isEqualTo(Ending.CANCEL_IN_DOUBT);
+
+    admit("id", "m", "x-visible-from", NOW + HOUR);
+
+    assertThat(last().ending()).isNull();
+  }
+
   private static Batch batchOn(ExistingMessages existing) {
     return new Batch(
         existing, READING.sources, new MessageTable.Reservation(NOW, 100), Admission.Unfit.RECORD);
