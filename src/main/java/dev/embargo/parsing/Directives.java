@@ -9,6 +9,7 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Texts;
 import dev.embargo.message.Times;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +70,9 @@ final class Directives {
           header.value().nestsDeeperThan(0)
               ? List.of(header.value().typeName())
               : header.value().read();
+      if (directiveName == DirectiveName.START && value instanceof Instant timestamp) {
+        value = Times.latestMeant(timestamp);
+      }
       if (value != null) {
         add(new Directive(directiveName, name, value));
       }

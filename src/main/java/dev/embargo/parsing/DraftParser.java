@@ -44,6 +44,10 @@ public final class DraftParser {
       Pattern.compile(
           "(?s)( \\((start marker|for \\w+ starting) at|: enable `| \\(not recognized as one).*");
 
+  private static final Pattern TRAILING_COMMA =
+      Pattern.compile(
+          "Unexpected character \\('[]}]'.*(expected a (valid )?value|double-quote to start field)");
+
   private final Limits limits;
   private final JsonFactory json;
 
@@ -186,7 +190,9 @@ public final class DraftParser {
             + "cannot be read as JSON"
             + where
             + ": "
-            + PARSER_ASIDES.matcher(cause).replaceAll(""));
+            + (TRAILING_COMMA.matcher(cause).lookingAt()
+                ? "a value is missing before this bracket; JSON allows no trailing comma"
+                : PARSER_ASIDES.matcher(cause).replaceAll("")));
   }
 
   private final class Fields {

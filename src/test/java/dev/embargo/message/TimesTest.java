@@ -43,8 +43,9 @@ class TimesTest {
   private static long read(Spelling time) {
     ZoneId zone = time.zone() == null ? null : ZoneId.of(time.zone());
     Window open = new Window(NOW, Window.NEVER);
+    Object start = time.value() instanceof Instant cut ? Times.latestMeant(cut) : time.value();
     return time.isStart()
-        ? StatedWindow.NONE.withStart("when", time.value(), zone).resolve(NOW, open).start()
+        ? StatedWindow.NONE.withStart("when", start, zone).resolve(NOW, open).start()
         : StatedWindow.NONE.withEnd("when", time.value(), zone).resolve(NOW, open).end();
   }
 

@@ -79,6 +79,8 @@ class DraftParserTest {
           /* one */ {"payload": 1}                             | Line 1 begins a comment
           // one                                               | Line 1 begins a comment
           {"payload": 1,}                                      | at line 1, column 15
+          {"payload": 1,}                                      | trailing comma
+          {"payload": [1,]}                                    | trailing comma
           {"payload": 1} {"payload": 2}                        | /api/v1/messages/batch
           """)
   void aRefusalNamesItsCause(String request, String cause) {
