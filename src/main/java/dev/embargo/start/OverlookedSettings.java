@@ -33,7 +33,8 @@ final class OverlookedSettings {
     List<ConfigSource> sources = new ArrayList<>();
     config.getConfigSources().forEach(sources::add);
     sources.add(
-        new PropertiesConfigSource(SettingFiles.read(config), "files", ABOVE_THE_ENVIRONMENT));
+        new PropertiesConfigSource(
+            SettingFiles.read(config), "files of one value each", ABOVE_THE_ENVIRONMENT));
     sources.sort(Comparator.comparingInt(ConfigSource::getOrdinal).reversed());
 
     OverlookedSettings found = new OverlookedSettings();
@@ -65,8 +66,9 @@ final class OverlookedSettings {
     if (name.equals("export")) {
       throw new WrongSetting("Write the settings in " + fileOf(source) + " without export");
     }
+    // Only a password can be meant to have quotes around it or a space at its end.
     String value =
-        variable.matches(".*_(PASSWORD|SECRET)")
+        variable.endsWith("_PASSWORD")
             ? writtenValue
             : writtenValue.strip().replaceAll("^([\"'])(.*)\\1$", "$2");
     if (!ours || !settle(variable, value)) {

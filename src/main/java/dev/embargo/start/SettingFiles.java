@@ -1,5 +1,7 @@
 package dev.embargo.start;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.embargo.config.WrongSetting;
 import io.smallrye.config.SmallRyeConfig;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +22,7 @@ import java.util.stream.Stream;
  */
 final class SettingFiles {
   private static final String LOCATIONS = "quarkus.config.locations";
+  private static final Pattern LONE_CR = Pattern.compile("\r[^\n\0]");
 
   private SettingFiles() {}
 
@@ -41,13 +45,20 @@ final class SettingFiles {
     }
     if (Files.isDirectory(location)) {
       try (Stream<Path> files = Files.list(location)) {
-        files.filter(SettingFiles::holdsOneSetting).forEach(file -> read(file, variables));
+        files
+            .filter(file -> holdsOneSetting(file) || holdsProperties(file))
+            .forEach(file -> read(file, variables));
       } catch (IOException failure) {
         throw new WrongSetting(LOCATIONS, "names a folder that cannot be read: " + location);
       }
     } else if (holdsOneSetting(location)) {
-      variables.put(variableOf(location), contentOf(location));
-    } else if (!location.toString().endsWith("properties")) {
+      variables.put(variableOf(location), valueOf(location));
+    } else if (holdsProperties(location)) {
+      // SmallRye Config would lose the first letter of every further line.
+      if (LONE_CR.matcher(textOf(location)).find()) {
+        throw new WrongSetting("Save the settings in " + location + " with LF or CRLF line breaks");
+      }
+    } else {
       throw new WrongSetting(
           LOCATIONS,
           "names a file that neither ends in .properties nor has a variable's name: " + location);
@@ -58,16 +69,25 @@ final class SettingFiles {
     return Files.isRegularFile(file) && SettingNames.isVariable(variableOf(file));
   }
 
+  private static boolean holdsProperties(Path file) {
+    return Files.isRegularFile(file) && file.toString().endsWith("properties");
+  }
+
   private static String variableOf(Path file) {
     return file.getFileName().toString().toUpperCase(Locale.ROOT);
   }
 
   /** Without what an editor adds at either end, and with no $ left to begin an expression. */
-  private static String contentOf(Path file) {
+  private static String valueOf(Path file) {
+    return textOf(file).replaceAll("^\\uFEFF|[\r\n]+\\z", "").replace("$", "\\$");
+  }
+
+  /** {@link OverlookedSettings} refuses a setting in which bytes were not UTF-8. */
+  private static String textOf(Path file) {
     try {
-      return Files.readString(file).replaceAll("^\\uFEFF|[\r\n]+\\z", "").replace("$", "\\$");
+      return new String(Files.readAllBytes(file), UTF_8);
     } catch (IOException failure) {
-      throw new WrongSetting(LOCATIONS, "leads to a file that cannot be read as UTF-8: " + file);
+      throw new WrongSetting(LOCATIONS, "leads to a file that cannot be read: " + file);
     }
   }
 }

@@ -57,6 +57,10 @@ final class StartFailures {
         failure instanceof ConfigValidationException invalid
             ? invalid.getProblem(0).getMessage()
             : Objects.toString(failure.getMessage(), "");
+    if (message.startsWith("SRCFG00034")) {
+      return new WrongSetting(
+          "quarkus.config.locations", "is read as a URI, so write a space as %20 and a \\ as /");
+    }
     WrongSetting named = namedIn(message);
     if (named != null) {
       return named;

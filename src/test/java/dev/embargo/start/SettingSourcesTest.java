@@ -47,9 +47,7 @@ class SettingSourcesTest {
   void aPropertiesFileIsReadAsPeopleSaveIt(String line) throws IOException {
     for (Map<String, String> settings : List.of(properties(), variables())) {
       StringBuilder text = new StringBuilder();
-      settings.forEach(
-          (name, value) ->
-              text.append((value.startsWith("canary") ? "%s=%s\n" : line).formatted(name, value)));
+      settings.forEach((name, value) -> text.append(line.formatted(name, value)));
 
       assertAllRead(settings(at(Files.writeString(folder.resolve("a.properties"), text))));
     }
@@ -101,7 +99,17 @@ class SettingSourcesTest {
     assertThat(refusalOf("export EMBARGO_PREFIX=a".getBytes(ISO_8859_1))).contains("export");
     assertThat(refusalOf("embargo.tokens.a.tenant=".getBytes(ISO_8859_1))).contains("is empty");
     assertThat(refusalOf("embargo.prefix=bücher".getBytes(ISO_8859_1))).contains("as UTF-8");
+    assertThat(refusalOf(PROPERTIES.replace('\n', '\r').getBytes(ISO_8859_1))).contains("CRLF");
     assertThat(refusalOf(PROPERTIES.getBytes(UTF_16))).contains("a.properties as UTF-8");
+  }
+
+  @Test
+  void aSpaceInAPathIsRefusedWithHowToWriteIt() throws IOException {
+    Path file = Files.writeString(folder.resolve("a b.properties"), PROPERTIES);
+
+    assertThat(StartFailures.sentence(catchThrowable(() -> settings(at(file)))).orElseThrow())
+        .contains("%20");
+    assertAllRead(settings(at(folder.resolve("a%20b.properties"))));
   }
 
   private String refusalOf(byte[] content) throws IOException {
