@@ -1,7 +1,10 @@
 """The recipe's application, with the queues and tasks that the test needs."""
+import sys
+
 import celery
 from kombu import Exchange, Queue
 
+sys.path.append("../../../../examples/celery")
 from tasks import app, remind
 
 # Earlier workers cannot read a quorum queue.

@@ -157,7 +157,8 @@ class ClientsIT {
 
   private static Program celery(String... arguments) {
     return Program.python(sandbox.broker(), arguments)
-        .env("PYTHONPATH", "examples/celery:src/test/resources/clients");
+        .in("src/test/resources/clients")
+        .env("PYTHONDONTWRITEBYTECODE", "1");
   }
 
   @Test
