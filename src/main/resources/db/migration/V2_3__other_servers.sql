@@ -5,5 +5,4 @@ create function embargo_lock_space() returns integer language sql stable
 
 -- Under a publication of all tables, a table without a key cannot otherwise be deleted from.
 alter table count_change replica identity full;
-alter table if exists timer_notice replica identity full;
 alter table if exists lane_count replica identity full;

@@ -1,71 +1,84 @@
 package dev.embargo.broker;
 
+import dev.embargo.message.Destination;
 import dev.embargo.message.Reason;
+import org.jspecify.annotations.Nullable;
 
-/** One publish and what came of it. Read it after {@link Publisher#awaitVerdicts}. */
+/** One publish, and in time the broker's answer to it. */
 public final class Attempt {
   /** What the broker made of a publish. */
   public enum Verdict {
-    /** No answer yet, or the connection was lost before one came. */
-    UNKNOWN,
-    /** Not sent, since an earlier publish had closed the channel. */
-    NOT_SENT,
     CONFIRMED,
     /** Returned: no queue took it. */
     UNROUTABLE,
     /** Its exchange is missing or forbidden, so no queue took it. */
     NO_ENTRY,
-    /** A queue refused it or did not answer, though other queues may have taken it. */
+    /** Its exchange went missing or was forbidden while it was under way. */
+    CUT_OFF,
+    /** A queue refused it or never answered, though other queues may have taken it. */
     REFUSED,
     /** It closed the channel. */
     CULPRIT,
     /** It or another one that was unconfirmed closed the channel. */
-    SUSPECT;
-
-    /** Whether the broker said no to this very message, so that it must back off. */
-    public boolean isRefusal() {
-      return this == UNROUTABLE || this == NO_ENTRY || this == REFUSED || this == CULPRIT;
-    }
+    SUSPECT,
+    /** The channel or the connection was lost before an answer came. */
+    LOST,
+    /** Not sent, since an earlier publish had closed the channel. */
+    NOT_SENT;
 
     public boolean mayHaveLeft() {
-      return this == UNKNOWN || this == CONFIRMED || this == REFUSED || this == SUSPECT;
+      return this != UNROUTABLE && this != NO_ENTRY && this != CULPRIT && this != NOT_SENT;
+    }
+
+    /** Whether the message keeps its turn, so that no later one may be published before it. */
+    public boolean keepsItsTurn() {
+      return this == SUSPECT || this == LOST || this == NOT_SENT;
     }
   }
 
-  private final long id;
-  private volatile Verdict verdict = Verdict.UNKNOWN;
-  private volatile Reason reason = Reason.BROKER_REFUSED;
-  private volatile String words = "";
-
-  Attempt(long id) {
-    this.id = id;
+  /** A verdict, with the code and the broker's words for anything but a confirm. */
+  public record Answer(Verdict verdict, Reason reason, String words) {
+    static final Answer CONFIRMED = new Answer(Verdict.CONFIRMED, Reason.BROKER_REFUSED, "");
+    static final Answer LOST = new Answer(Verdict.LOST, Reason.BROKER_REFUSED, "");
   }
 
-  /** The first verdict stands: a return comes before the confirm of the same message. */
-  Attempt decide(Verdict decided, Reason code, String why) {
-    if (verdict == Verdict.UNKNOWN) {
-      reason = code;
-      words = why;
-      verdict = decided;
+  private static final Answer NEVER_CONFIRMED =
+      new Answer(Verdict.REFUSED, Reason.QUEUE_REFUSED, "a queue did not confirm it in time");
+
+  final long id;
+  final Destination destination;
+  final int size;
+  private final long sentNanos = System.nanoTime();
+  private long answeredNanos;
+  private volatile @Nullable Answer answer;
+
+  Attempt(long id, Destination destination, int size) {
+    this.id = id;
+    this.destination = destination;
+    this.size = size;
+  }
+
+  /** The first answer stands: a return comes before the confirm of the same message. */
+  synchronized Attempt decide(Answer given) {
+    if (answer == null) {
+      answeredNanos = System.nanoTime();
+      answer = given;
     }
     return this;
   }
 
-  long id() {
-    return id;
+  /** Counts it as refused, unless it has been answered. */
+  public void giveUp() {
+    decide(NEVER_CONFIRMED);
   }
 
-  public Verdict verdict() {
-    return verdict;
+  /** Null while it is unconfirmed. */
+  public @Nullable Answer answer() {
+    return answer;
   }
 
-  /** The code for a refusal. */
-  public Reason reason() {
-    return reason;
-  }
-
-  /** The broker's words for anything but a confirm. */
-  public String words() {
-    return words;
+  /** How long the answer took, or has taken so far. */
+  public double waitedMillis() {
+    return ((answer == null ? System.nanoTime() : answeredNanos) - sentNanos) / 1e6;
   }
 }

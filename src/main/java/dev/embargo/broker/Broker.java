@@ -8,6 +8,7 @@ import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.DefaultExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.embargo.loop.Outage;
+import dev.embargo.loop.Timeouts;
 import dev.embargo.loop.Unavailable;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Broker {
   private static final int HEARTBEAT_SECONDS = 5;
-  private static final int ANSWER_TIMEOUT_MILLIS = 8_000;
+  private static final int ANSWER_TIMEOUT_MILLIS = (int) Timeouts.BROKER_ANSWER.toMillis();
 
   /** After two silent heartbeats the broker may give a consumer's messages to another. */
   static final Duration PRESUMED_DEAD_AFTER = Duration.ofSeconds(2 * HEARTBEAT_SECONDS);

@@ -1,60 +1,65 @@
 package dev.embargo.broker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.ShutdownSignalException;
+import dev.embargo.broker.Attempt.Answer;
+import dev.embargo.broker.Attempt.Verdict;
 import dev.embargo.config.Names;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
-import dev.embargo.message.FieldValue;
-import dev.embargo.message.OwnHeaders;
-import dev.embargo.message.Property;
 import dev.embargo.message.Reason;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes with {@code mandatory} and pipelined confirms on a connection of its own. For one
- * thread at a time. Once it is no longer {@link #isOpen open}, close it and open another.
+ * Publishes on a connection of its own, keeps the order within each destination, and never waits
+ * for a confirm. For one thread at a time. Once it is no longer {@link #isOpen open}, close it and
+ * open another.
  */
 public final class Publisher implements AutoCloseable {
-  private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(10);
-
-  /**
-   * The broker is much faster when its processes' mailboxes stay short, so publishes wait for
-   * confirms. A distant or slow queue needs more in flight: each long wait doubles the window.
-   */
-  private static final int FIRST_WINDOW = 150;
-
-  private static final Duration WAIT_FOR_WINDOW = Duration.ofMillis(10);
-  private static final int MOST_CHANNELS = 64;
   private static final int FRAME_OVERHEAD = 20;
+  private static final int SMALL_ENOUGH = 64 * 1024;
+
+  /** A destination's last publish. Until that is answered, the next must follow on its channel. */
+  private record Last(ConfirmChannel channel, Attempt attempt) {}
 
   private final Link link;
-  private final Names names;
-  private final Map<String, ExchangeChannel> channels = new HashMap<>();
-  private final ExchangeChannel probe;
-  private int window = FIRST_WINDOW;
-  private int sinceRefill;
+  private final ChannelPool channels;
+  private final ExchangeCheck exchanges;
+  private final Attempt greeting;
+  private final Map<Destination, Last> last = new HashMap<>();
+  private final Set<Destination> refusing = ConcurrentHashMap.newKeySet();
+
+  /** A message that is larger than any before it may be over the broker's limit. */
+  private volatile long largestConfirmed = SMALL_ENOUGH;
+
+  private volatile boolean halted;
   private volatile boolean admitted;
   private volatile boolean reset;
   private volatile @Nullable String blockedBy;
 
-  /** Connects, or throws {@link Unavailable}. Call {@link #awaitAdmission} before publishing. */
-  public Publisher(Broker broker, Names names) {
-    this.names = names;
+  /**
+   * Connects, or throws {@link Unavailable}. Publish nothing until it {@link #isAdmitted}.
+   *
+   * @param onAnswers is told when answers have made room, and must not wait
+   */
+  public Publisher(Broker broker, Names names, Runnable onAnswers) {
     this.link = broker.connect("publishing", (bodySize, envelopeSize) -> false);
+    ConfirmChannel.Listener listener = new Answers(onAnswers);
+    this.channels = new ChannelPool(link, listener);
+    this.exchanges = new ExchangeCheck(link);
+    this.greeting = new Attempt(0, new Destination(names.control(), ""), 0);
     link.connection().addBlockedListener(this::blocked, () -> blockedBy = null);
     try {
-      this.probe = new ExchangeChannel(link, names.control());
       // The broker says that it blocks publishers only once one has published. Let that be a
       // message that goes nowhere, since a real one would sit in the socket until the alarm clears.
-      probe.publish(0, "", new Envelope().encode(), new byte[1]);
+      new ConfirmChannel(link, false, listener)
+          .publish(greeting, true, new Envelope().encode(), new byte[1]);
     } catch (IOException | RuntimeException failure) {
       link.wire().close();
       throw new Unavailable("RabbitMQ", failure);
@@ -68,9 +73,9 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  /** Waits for the broker to show that it reads this connection, and says whether it has. */
-  public boolean awaitAdmission(Duration patience) throws InterruptedException {
-    if (!admitted && probe.awaitAtMost(0, System.nanoTime() + patience.toNanos())) {
+  /** Whether the broker has shown that it reads this connection. */
+  public boolean isAdmitted() {
+    if (!admitted && greeting.answer() != null) {
       admitted = true;
       if (blockedBy != null) {
         reset();
@@ -83,90 +88,87 @@ public final class Publisher implements AutoCloseable {
     return !reset && link.connection().isOpen();
   }
 
+  /** Whether nothing more can be published in this round. */
+  public boolean isHalted() {
+    return halted || !isOpen();
+  }
+
   /** The alarm for which the broker has stopped reading, or null. */
   public @Nullable String blockedBy() {
     return blockedBy;
   }
 
-  /**
-   * Begins a round: forgets the channels that the last one closed, so that they are tried again.
-   */
-  public void tidy() {
-    window = FIRST_WINDOW;
-    sinceRefill = 0;
+  /** Forgets the refusals of the last round, which has recorded them. */
+  public void endRound() {
+    exchanges.forget(halted);
+    halted = false;
+    refusing.clear();
+    last.values().removeIf(one -> one.attempt().answer() != null);
     try {
-      if (channels.size() >= MOST_CHANNELS) {
-        for (ExchangeChannel channel : channels.values()) {
-          channel.close();
-        }
-      }
-      channels.values().removeIf(channel -> !channel.isOpen());
+      channels.tidy();
     } catch (IOException lost) {
       reset();
     }
   }
 
   /**
-   * Opens a channel for an exchange if need be, and waits for room on it; false if this round can
-   * publish no more.
+   * Finds a way for a message. A {@code suspect} or a very large one goes by itself, so that no
+   * other is in doubt if it closes the channel.
    */
-  public boolean prepare(String exchange) {
-    try {
-      if (!channels.containsKey(exchange) && channels.size() < MOST_CHANNELS && isOpen()) {
-        channels.put(exchange, new ExchangeChannel(link, exchange));
-      }
-      ExchangeChannel channel = channels.get(exchange);
-      if (channel != null && ++sinceRefill >= window / 3) {
-        sinceRefill = 0;
-        flush();
-        if (!channel.awaitAtMost(
-            window - window / 3, System.nanoTime() + WAIT_FOR_WINDOW.toNanos())) {
-          window *= 2;
-        }
-      }
-    } catch (IOException | ShutdownSignalException | InterruptedException lost) {
-      reset();
+  public Opening open(Destination destination, int size, boolean suspect) {
+    boolean byItself = suspect || size > largestConfirmed;
+    Last before = last.get(destination);
+    ConfirmChannel channel =
+        before != null && before.attempt().answer() == null ? before.channel() : null;
+    // Only now: both are set before the answer shows.
+    if (isHalted()) {
+      return Opening.None.HALTED;
     }
-    return channels.containsKey(exchange) && isOpen();
+    if (refusing.contains(destination)) {
+      return Opening.None.REFUSING;
+    }
+    try {
+      if (channel == null) {
+        Answer refusal =
+            channels.isShared(destination.exchange()) ? exchanges.refusal(destination) : null;
+        if (refusal != null) {
+          return (Opening.Ready)
+              (id, envelope, body) -> new Attempt(id, destination, size).decide(refusal);
+        }
+        channel = channels.current(destination.exchange(), byItself);
+      }
+    } catch (IOException | ShutdownSignalException lost) {
+      reset();
+      return Opening.None.HALTED;
+    }
+    if (!channel.hasRoom(byItself)) {
+      return channel.isStalled() ? Opening.None.STALLED : Opening.None.FULL;
+    }
+    ConfirmChannel chosen = channel;
+    return (Opening.Ready)
+        (id, envelope, body) ->
+            publish(chosen, new Attempt(id, destination, size), byItself, envelope, body);
   }
 
-  /**
-   * Publishes to an exchange that is {@link #prepare prepared}. The envelope must carry {@code id}
-   * as {@link OwnHeaders#ID}, by which a return is recognised. It may wait for {@link #flush}.
-   */
-  public Attempt publish(long id, Destination destination, byte[] envelope, byte[] body) {
+  /** What is published may wait in the buffer for {@link #flush}. */
+  private Attempt publish(
+      ConfirmChannel channel, Attempt attempt, boolean byItself, byte[] envelope, byte[] body) {
     int frameMax = link.connection().getFrameMax();
     if (frameMax > 0 && envelope.length + FRAME_OVERHEAD > frameMax) {
-      return new Attempt(id)
-          .decide(
-              Attempt.Verdict.NO_ENTRY,
-              Reason.FRAME_TOO_LARGE,
-              "its headers do not fit the broker's frame_max of " + frameMax + " bytes");
+      String words = "its headers do not fit the broker's frame_max of " + frameMax + " bytes";
+      return attempt.decide(new Answer(Verdict.NO_ENTRY, Reason.FRAME_TOO_LARGE, words));
     }
+    last.put(attempt.destination, new Last(channel, attempt));
     link.wire().cork(true);
     try {
-      return Objects.requireNonNull(channels.get(destination.exchange()))
-          .publish(id, destination.routingKey(), envelope, body);
+      channel.publish(attempt, byItself, envelope, body);
     } catch (IOException lost) {
       reset();
-      return new Attempt(id);
+      attempt.decide(Answer.LOST);
     } finally {
       link.wire().cork(false);
     }
-  }
-
-  /** Publishes a marker that only the reader of one of our queues will see. */
-  public Attempt mark(String queue, String token) {
-    Envelope envelope = new Envelope();
-    envelope.setNumber(Property.DELIVERY_MODE, 2);
-    envelope.headers().put(OwnHeaders.ID, FieldValue.ofText(Integer.toString(token.hashCode())));
-    return prepare(names.control())
-        ? publish(
-            token.hashCode(),
-            new Destination(names.control(), queue),
-            envelope.encode(),
-            token.getBytes(UTF_8))
-        : new Attempt(0);
+    return attempt;
   }
 
   public void flush() {
@@ -177,23 +179,21 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  /** Waits for the verdicts on all publishes so far. Those of a lost connection stay unknown. */
-  public void awaitVerdicts() {
-    flush();
-    long deadline = System.nanoTime() + CONFIRM_TIMEOUT.toNanos();
-    try {
-      for (ExchangeChannel channel : channels.values()) {
-        if (!channel.awaitAtMost(0, deadline)) {
-          // A broker that still answers is not down, so the fault lies with a destination, which
-          // must back off like any other and not stop its lane again at once.
-          link.connection().createChannel().abort();
-          channels.values().forEach(ExchangeChannel::giveUpWaiting);
-          reset();
-          return;
+  /**
+   * Returns once the broker has routed what is still unconfirmed, which puts the fault with a
+   * queue. If it does not answer, the connection is dropped.
+   */
+  public void awaitRouting(Set<Destination> destinations) {
+    Set<ConfirmChannel> asked = new HashSet<>();
+    for (Destination destination : destinations) {
+      Last one = last.get(destination);
+      try {
+        if (one != null && asked.add(one.channel())) {
+          one.channel().awaitRouting();
         }
+      } catch (IOException | ShutdownSignalException lost) {
+        reset();
       }
-    } catch (IOException | ShutdownSignalException | InterruptedException lost) {
-      reset();
     }
   }
 
@@ -209,5 +209,29 @@ public final class Publisher implements AutoCloseable {
       reset();
     }
     link.close();
+  }
+
+  private final class Answers implements ConfirmChannel.Listener {
+    private final Runnable onAnswers;
+
+    Answers(Runnable onAnswers) {
+      this.onAnswers = onAnswers;
+    }
+
+    @Override
+    public void answering(Attempt attempt, Answer answer) {
+      if (answer.verdict().keepsItsTurn()) {
+        halted = true;
+      } else if (answer.verdict() == Verdict.REFUSED) {
+        refusing.add(attempt.destination);
+      } else if (answer.verdict() == Verdict.CONFIRMED && attempt.size > largestConfirmed) {
+        largestConfirmed = attempt.size + 1024L;
+      }
+    }
+
+    @Override
+    public void hasRoom() {
+      onAnswers.run();
+    }
   }
 }

@@ -104,18 +104,8 @@ public final class ClosingEvents {
   }
 
   /**
-   * Locks the closing events that these keyed messages will supersede, so that none can leave just
-   * behind its correction. Each link holds the successor's id.
-   */
-  public List<Link> lockSuperseded(Tx tx, long[] keyedIds) {
-    List<Link> links = ClosingEventTable.ofPredecessors(tx, keyedIds);
-    TimerTable.lock(tx, Ids.of(links, Link::closingEventId));
-    return links;
-  }
-
-  /**
-   * Ends the closing events from {@link #lockSuperseded} whose successors have been delivered. That
-   * includes a failed one, since its retry would remove the correction.
+   * Ends the closing events whose successors have been delivered; each link holds the successor.
+   * That includes a failed one, since its retry would remove the correction.
    */
   public void supersede(Tx tx, List<Link> links) {
     if (!links.isEmpty()) {

@@ -5,7 +5,7 @@ import dev.embargo.broker.Topology;
 import dev.embargo.intake.AmqpIntake;
 import dev.embargo.intake.Outboxes;
 import dev.embargo.intake.ReadProgress;
-import dev.embargo.release.Timer;
+import dev.embargo.release.Release;
 import dev.embargo.store.Database;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -31,7 +31,7 @@ final class Components {
       AmqpIntake intake,
       Outboxes outboxes,
       ReadProgress progress,
-      Timer timer) {
+      Release release) {
     all =
         List.of(
             new Component("database", database::trouble),
@@ -40,6 +40,7 @@ final class Components {
             new Component("intake", intake::trouble),
             new Component("outboxes", outboxes::trouble),
             new Component("keys", progress::trouble),
-            new Component("timer", timer::trouble));
+            new Component("timer", release::trouble),
+            new Component("destinations", release::refusingDestinations));
   }
 }

@@ -87,7 +87,7 @@ final class Housekeeping {
   void tidy() {
     chore(
         () -> {
-          database.statements(Retention::purgeNoticesAndMarkers);
+          database.statements(Retention::purgeTimerChanges);
           inSteps(tx -> KeyOrderTable.purge(tx, STEP));
           inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
           if (database.statements(RuleTable::anySpent)) {

@@ -2,6 +2,7 @@ package dev.embargo.release;
 
 import dev.embargo.config.Settings;
 import dev.embargo.config.WrongSetting;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 
 /** How long a refused message waits for each next attempt, and when it has had its last. */
@@ -11,15 +12,23 @@ final class BackOff {
   private final long longest;
   private final long mostAttempts;
 
+  @Inject
   BackOff(Settings settings) {
-    this.first = settings.retry().firstWait().toMillis();
-    this.longest = settings.retry().longestWait().toMillis();
+    this(
+        settings.retry().firstWait().toMillis(),
+        settings.retry().longestWait().toMillis(),
+        settings.retry().giveUpAfter().toMillis());
+  }
+
+  BackOff(long first, long longest, long giveUpAfter) {
+    this.first = first;
+    this.longest = longest;
     if (first <= 0 || longest < first) {
       throw new WrongSetting(
           "embargo.retry.first-wait", "must be positive and at most embargo.retry.longest-wait");
     }
     // Counting attempts, not hours, keeps an outage or a pause from using up a message's time.
-    long left = settings.retry().giveUpAfter().toMillis();
+    long left = giveUpAfter;
     int attempts = 1;
     for (; left > 0 && waitAfter(attempts) < longest; attempts++) {
       left -= waitAfter(attempts);

@@ -1,162 +1,256 @@
 package dev.embargo.release;
 
 import dev.embargo.broker.Publisher;
-import dev.embargo.config.Settings;
-import dev.embargo.intake.IntakeCatchUp;
-import dev.embargo.lifecycle.ClosingEvents;
-import dev.embargo.loop.ByteBudget;
-import dev.embargo.store.ClockReading;
-import dev.embargo.store.ClosingEventTable;
-import dev.embargo.store.Database;
+import dev.embargo.release.RoundPlan.Move;
+import dev.embargo.release.RoundPlan.Urgency;
+import dev.embargo.store.Claim;
+import dev.embargo.store.ClaimTable.Found;
+import dev.embargo.store.Ids;
 import dev.embargo.store.LaneTable;
-import dev.embargo.store.Rule;
+import dev.embargo.store.MessageTable;
 import dev.embargo.store.RuleTable;
-import dev.embargo.store.TimerRow;
+import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
-import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One turn of one lane, in one transaction: claim, publish, wait for the confirms, commit. A crash
- * rolls it back, so there is no lease to wait out.
+ * One transaction that holds a lane's lock: it claims timers as they fall due, has them published,
+ * and records their fates. A crash rolls it back, so there is no lease to wait out.
  */
-@Singleton
 final class Round {
-  /** What the parts of a round share. */
-  @Singleton
-  static final class Tools {
-    final ClosingEvents closingEvents;
-    final BackOff backOff;
-    final boolean impersonate;
-    final ExecutorService feeders = Executors.newCachedThreadPool(Tools::feeder);
-    final ByteBudget largeBodies = new ByteBudget(17L << 20);
+  /**
+   * What a round leaves for its worker.
+   *
+   * @param nextDue when the lane next has something new to claim
+   * @param obstructed whether something was due that this round could not have
+   * @param probeAt when one of the lane's refusing destinations is next to be looked at
+   */
+  record Result(double nextDue, boolean obstructed, long probeAt, List<Published> unconfirmed) {}
 
-    Tools(ClosingEvents closingEvents, BackOff backOff, Settings settings) {
-      this.closingEvents = closingEvents;
-      this.backOff = backOff;
-      this.impersonate = settings.impersonate();
-    }
+  /** The first claim is small, since the broker is idle until it returns. */
+  private static final int FIRST_CLAIM = 150;
 
-    private static Thread feeder(Runnable task) {
-      Thread thread = new Thread(task, "release feeder");
-      thread.setDaemon(true);
-      return thread;
-    }
-  }
+  private static final int CLAIM = 400;
+  private static final int CLAIM_AHEAD = 200;
 
-  /** Also the most copies that one fault can cause in one lane. */
-  private static final int LARGEST_ROUND = 5_000;
+  /** A backlog is recorded in large steps; a stream in small ones, which fit in its gaps. */
+  private static final int RECORDED_BEHIND = 250;
 
-  private final Tools tools;
-  private final Database database;
-  private final Lanes lanes;
-  private final StoreClock storeClock;
-  private final IntakeCatchUp backlog;
+  private static final int RECORDED_IN_STREAM = 16;
 
-  Round(Tools tools, Database database, Lanes lanes, StoreClock storeClock, IntakeCatchUp backlog) {
-    this.tools = tools;
-    this.database = database;
-    this.lanes = lanes;
-    this.storeClock = storeClock;
-    this.backlog = backlog;
-  }
+  private static final double LOOK_EVERY_MILLIS = 10;
+  private static final double SET_ASIDE_MILLIS = 20;
+  private static final double LONGEST_NAP_MILLIS = 5;
 
-  /** Releases what is due, and returns when the lane should have its next round. */
-  double run(Lane lane, Publisher publisher) {
-    AtomicBoolean begun = new AtomicBoolean();
-    try {
-      return database.transaction(
-          tx -> {
-            // The tracks have moved on in memory, whatever became of a try that did not commit.
-            if (begun.getAndSet(true)) {
-              lane.forget();
-            }
-            return release(tx, lane, publisher);
-          });
-    } catch (RuntimeException | Error failure) {
-      lane.forget();
-      publisher.awaitVerdicts();
-      throw failure;
-    }
-  }
+  final Sender sender;
 
-  private double release(Tx tx, Lane lane, Publisher publisher) {
-    lane.noteFailures(database.failures());
-    LaneTable.Look look = lane.look(tx);
-    ClockReading clock = look.clock();
-    storeClock.learn(clock);
-    if (!look.locked()) {
-      return clock.millis() + (double) lane.busyWaitMillis();
-    }
-    Rules rules = readRules(tx, lane);
-    if (lane.isClosed() || rules.isPaused()) {
-      return Double.POSITIVE_INFINITY;
-    }
-    int allowance = rules.allowance(tx, clock.millis(), LARGEST_ROUND);
-    if (allowance == 0) {
-      return Math.max(clock.millis() + 2, rules.pay(tx, clock.millis(), 0));
-    }
-
-    List<TimerRow> due = lane.claim(tx, clock.whole(), allowance, !backlog.isRead());
-    lane.checkItCanRecord(tx, due);
-    List<ClosingEventTable.Link> superseded =
-        tools.closingEvents.lockSuperseded(
-            tx, due.stream().filter(TimerRow::keyed).mapToLong(TimerRow::id).toArray());
-    Dispatch dispatch = new Dispatch(tools, tx, publisher, rules, clock);
-    Settlement settlement = new Settlement(tools, tx, rules);
-    boolean allOut =
-        dispatch.publish(withoutOvertakenClosingEvents(due, superseded), settlement::recordEarly);
-    Encore encore = new Encore(tx, lane, lanes, storeClock, dispatch, clock.whole());
-    if (allOut && lane.isCaughtUp() && !rules.isLimited() && Encore.arePlain(due)) {
-      encore.play(allowance - due.size());
-    }
-
-    publisher.awaitVerdicts();
-    boolean moreIsDue =
-        lane.advance(
-            encore.claimedUntil(), settlement.finish(dispatch, superseded), !rules.isLimited());
-    return Math.max(
-        rules.pay(tx, clock.millis(), dispatch.sent.size()),
-        moreIsDue ? clock.millis() : (double) encore.nextDue());
-  }
-
-  private Rules readRules(Tx tx, Lane lane) {
-    List<Rule> all = RuleTable.all(tx);
-    all.stream().filter(Rule::holding).forEach(rule -> lanes.include(rule.lane()));
-    Rules rules = new Rules(all, lane.number());
-    lane.setClosed(lane.number() >= database.lanes() && !rules.ownsLane());
-    return rules;
-  }
+  private final Host host;
+  private final Tx tx;
+  private final LaneReader reader;
+  private final Alarm alarm;
+  private final Rates rates;
+  private final Triage triage;
+  private final OutcomeRecorder recorder;
+  private final long began = System.nanoTime();
+  private final Set<Long> inHand = new HashSet<>();
+  private final List<Claim> kept = new ArrayList<>();
+  private LaneTable.Look look;
+  private LaneTable.Waiter waiter = LaneTable.Waiter.NONE;
+  private double waitersSeenAt;
+  private boolean mustRehearse;
+  private int claimed;
 
   /**
-   * A take-down behind its correction sits this round out, and goes only if the correction does
-   * not.
+   * Takes the look that got the lock. With {@code rehearse} it finds out whether it can record
+   * before it publishes: a full database would let every round publish the same messages.
    */
-  private static List<TimerRow> withoutOvertakenClosingEvents(
-      List<TimerRow> due, List<ClosingEventTable.Link> superseded) {
-    if (superseded.isEmpty()) {
-      return due;
+  Round(
+      Host host,
+      Tx tx,
+      LaneReader reader,
+      Alarm alarm,
+      Publisher publisher,
+      LaneTable.Look look,
+      boolean rehearse) {
+    this.host = host;
+    this.tx = tx;
+    this.reader = reader;
+    this.alarm = alarm;
+    this.look = look;
+    this.mustRehearse = rehearse;
+    this.sender = new Sender(publisher, host, look.clock());
+    this.rates =
+        new Rates(reader.rules(), reader.servesRules() ? RuleTable.paidUntil(tx) : Map.of());
+    this.triage = new Triage(reader.rules());
+    this.recorder = new OutcomeRecorder(host, tx);
+  }
+
+  boolean hasRehearsed() {
+    return !mustRehearse;
+  }
+
+  Result run() {
+    try {
+      for (Move move = nextMove(); move != Move.END; move = nextMove()) {
+        step(move);
+      }
+    } finally {
+      sender.stop();
     }
-    Map<Long, List<ClosingEventTable.Link>> bySuccessor =
-        superseded.stream().collect(Collectors.groupingBy(ClosingEventTable.Link::messageId));
-    Set<Long> overtaken = new HashSet<>();
-    List<TimerRow> kept = new ArrayList<>();
-    for (TimerRow timer : due) {
-      bySuccessor
-          .getOrDefault(timer.id(), List.of())
-          .forEach(link -> overtaken.add(link.closingEventId()));
-      if (!overtaken.contains(timer.id())) {
-        kept.add(timer);
+    return finish();
+  }
+
+  private Move nextMove() {
+    sender.collect().forEach(recorder::add);
+    return RoundPlan.next(sender.progress(age(), claimed, untilDue(), urgency()));
+  }
+
+  private Urgency urgency() {
+    if (waiter == LaneTable.Waiter.FOR_THE_RULES || claimed > RoundPlan.MOST_CLAIMED - 2) {
+      return Urgency.NOW;
+    }
+    boolean newRoundNeeded =
+        triage.hasSetAnyAside()
+            || recorder.destinations.hasNews()
+            || (double) look.probeAt() <= now();
+    return waiter != LaneTable.Waiter.NONE
+            || host.loops().isStopping()
+            || (newRoundNeeded && age() > SET_ASIDE_MILLIS)
+        ? Urgency.SOON
+        : Urgency.NONE;
+  }
+
+  private void step(Move move) {
+    boolean due = move != Move.WAIT && untilDue() <= 0;
+    boolean wantsOldest = move == Move.CLAIM && sender.wantsMore();
+    boolean claiming = due && wantsOldest;
+    if (claiming) {
+      int most =
+          Math.min(claimed == 0 ? FIRST_CLAIM : CLAIM, RoundPlan.MOST_FROM_BACKLOG - claimed);
+      admit(reader.claim(tx, rates, now(), most, Ids.of(inHand)), false);
+    }
+    if (claiming || isTimeToLook()) {
+      look();
+      if (due && (!claiming || reader.isBehind())) {
+        int most = Math.min(CLAIM_AHEAD, RoundPlan.MOST_CLAIMED - claimed);
+        admit(reader.claimAhead(tx, sender.queuedDestinations(), most, Ids.of(inHand)), true);
       }
     }
-    return kept;
+    if (recorder.unwritten() >= (reader.isBehind() ? RECORDED_BEHIND : RECORDED_IN_STREAM)) {
+      record();
+    } else if (!claiming) {
+      alarm.sleep(Math.min(wantsOldest ? untilDue() : LONGEST_NAP_MILLIS, LONGEST_NAP_MILLIS));
+      sender.feed();
+    }
+  }
+
+  /** A regular look gives way to a claim that is about to be made. */
+  private boolean isTimeToLook() {
+    double untilDue = untilDue();
+    return (double) alarm.earliest() <= host.clock().now() + LOOK_EVERY_MILLIS
+        || (now() - look.clock().millis() >= LOOK_EVERY_MILLIS
+            && (untilDue <= 0 || untilDue > LONGEST_NAP_MILLIS));
+  }
+
+  private void look() {
+    boolean forWaiters = age() - waitersSeenAt >= LOOK_EVERY_MILLIS;
+    alarm.clear();
+    look = reader.look(tx, Ids.of(inHand), forWaiters);
+    sender.goBy(look.clock());
+    if (forWaiters) {
+      waiter = look.waiter();
+      waitersSeenAt = age();
+    }
+  }
+
+  /** Gives new claims their fates, or queues them to be published. */
+  private void admit(List<Found> found, boolean first) {
+    claimed += found.size();
+    rehearse(found);
+    recorder.closingEvents.lockSuperseded(found.stream().map(Found::claim).toList());
+    List<Sender.Item> items = new ArrayList<>();
+    for (Found one : found) {
+      Claim claim = one.claim();
+      Fate fate = triage.decide(claim, recorder.closingEvents.mustWait(claim, inHand), now());
+      if (fate == null && one.message() == null && !sender.reserve(claim)) {
+        fate = triage.decide(claim, true, now());
+      }
+      MessageTable.Outgoing message = fate == null ? message(one) : null;
+      inHand.add(claim.id());
+      if (message == null) {
+        recorder.add(new Handled(claim, fate == null ? Fate.UNDECODABLE : fate));
+      } else {
+        rates.pay(claim.lane(), now());
+        recorder.closingEvents.willPublish(claim);
+        items.add(
+            new Sender.Item(claim, message, reader.rules().acceptsUnroutable(claim.destination())));
+      }
+    }
+    recorder.closingEvents.writeAhead(items.stream().map(Sender.Item::claim).toList());
+    sender.send(items, first);
+  }
+
+  private MessageTable.@Nullable Outgoing message(Found found) {
+    return found.message() != null
+        ? found.message()
+        : MessageTable.readOutgoing(tx, new long[] {found.claim().id()}).stream()
+            .findFirst()
+            .orElse(null);
+  }
+
+  private void rehearse(List<Found> found) {
+    if (mustRehearse) {
+      long[] ids =
+          found.stream().map(Found::claim).filter(Claim::locked).mapToLong(Claim::id).toArray();
+      if (ids.length > 0) {
+        TimerTable.rehearseDelivery(tx, ids);
+        mustRehearse = false;
+      }
+    }
+  }
+
+  private void record() {
+    for (Handled handled : recorder.write()) {
+      Claim claim = handled.claim();
+      if (handled.fate() == Fate.Plain.KEPT || handled.fate() == Fate.Plain.SUSPECTED) {
+        kept.add(claim);
+        continue;
+      }
+      inHand.remove(claim.id());
+      if (handled.fate() instanceof Fate.Divert divert) {
+        reader.rewind(divert.lane(), claim);
+      }
+    }
+  }
+
+  private Result finish() {
+    List<Published> unconfirmed = sender.awaitAnswers(alarm);
+    sender.collect().forEach(recorder::add);
+    unconfirmed.forEach(
+        one -> recorder.add(new Handled(one.claim(), Fate.Plain.UNCONFIRMED, one.attempt(), 0)));
+    record();
+    RuleTable.pay(tx, rates.paid());
+    recorder.finish();
+    double nextDue = host.clock().now() + untilDue();
+    kept.forEach(claim -> reader.rewind(claim.lane(), claim));
+    return new Result(nextDue, !kept.isEmpty(), look.probeAt(), unconfirmed);
+  }
+
+  private double untilDue() {
+    return reader.untilDue(rates, now());
+  }
+
+  /** A time that has certainly come. */
+  private double now() {
+    return look.clock().earliestAt(System.nanoTime());
+  }
+
+  private double age() {
+    return (System.nanoTime() - began) / 1e6;
   }
 }

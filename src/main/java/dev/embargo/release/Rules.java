@@ -1,36 +1,34 @@
 package dev.embargo.release;
 
 import dev.embargo.message.Destination;
-import dev.embargo.store.Ids;
 import dev.embargo.store.Rule;
-import dev.embargo.store.RuleTable;
-import dev.embargo.store.Tx;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The destination rules as one round sees them. A message that a rule holds back moves from its
- * hashed lane to the lane of its exchange's rule, then to that of its routing key's rule. It always
- * passes them in that order, so adding or lifting a rule never lets one message overtake another.
+ * One version of the destination rules. A message that a rule holds back moves from its hashed lane
+ * to the lane of its exchange's rule, then to that of its routing key's rule. It always passes them
+ * in that order, so adding or lifting a rule never lets one message overtake another.
  */
 final class Rules {
-  /** How much of a rate may be saved up and sent at once. */
-  private static final double SAVED_MILLIS = 200;
+  static final Rules UNREAD = new Rules("", List.of());
 
-  private static final double SHORTEST_STEP_MILLIS = 20;
-
+  private final String version;
   private final Map<String, Rule> byExchange = new HashMap<>();
   private final Map<Destination, Rule> byDestination = new HashMap<>();
-  private final @Nullable Rule own;
-  private final List<Rule> governing = new ArrayList<>();
 
-  Rules(List<Rule> rules, int lane) {
+  /** For each rule's lane, that rule and then any of its exchange. */
+  private final Map<Integer, List<Rule>> governing = new LinkedHashMap<>();
+
+  private final List<Integer> openLanes;
+
+  Rules(String version, List<Rule> rules) {
+    this.version = version;
     for (Rule rule : rules) {
       if (rule.routingKey() == null) {
         byExchange.put(rule.exchange(), rule);
@@ -38,90 +36,53 @@ final class Rules {
         byDestination.put(new Destination(rule.exchange(), rule.routingKey()), rule);
       }
     }
-    this.own =
-        rules.stream()
-            .filter(rule -> rule.lane() == lane && rule.holding())
-            .findFirst()
-            .orElse(null);
-    if (own != null) {
-      governing.add(own);
-      if (own.routingKey() != null) {
-        Optional.ofNullable(byExchange.get(own.exchange())).ifPresent(governing::add);
+    for (Rule rule : rules) {
+      if (rule.holding()) {
+        governing.put(
+            rule.lane(),
+            Stream.of(rule, byExchange.get(rule.exchange()))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList());
       }
     }
+    this.openLanes =
+        governing.entrySet().stream()
+            .filter(lane -> lane.getValue().stream().noneMatch(Rule::paused))
+            .map(Map.Entry::getKey)
+            .toList();
   }
 
-  boolean ownsLane() {
-    return own != null;
+  String version() {
+    return version;
   }
 
-  boolean isPaused() {
-    return governing.stream().anyMatch(Rule::paused);
+  /** The rules' lanes that are in use and not paused. */
+  List<Integer> openLanes() {
+    return openLanes;
   }
 
-  /** The lane that a message goes to next, or null if it is to be published. */
-  @Nullable Integer nextLane(Destination destination) {
-    Rule forExchange = own == null ? byExchange.get(destination.exchange()) : null;
+  /** The rules that bind what is published from a lane; none unless it is a rule's. */
+  List<Rule> governing(int lane) {
+    return governing.getOrDefault(lane, List.of());
+  }
+
+  /** The lane that a message goes to from this one, or null if it is to be published. */
+  @Nullable Integer nextLane(int lane, Destination destination) {
+    List<Rule> passed = governing(lane);
+    Rule forExchange = passed.isEmpty() ? byExchange.get(destination.exchange()) : null;
     if (forExchange != null && forExchange.holding()) {
       return forExchange.lane();
     }
     Rule forKey =
-        byDestination.isEmpty() || (own != null && own.routingKey() != null)
-            ? null
-            : byDestination.get(destination);
+        passed.isEmpty() || passed.get(0).routingKey() == null
+            ? byDestination.get(destination)
+            : null;
     return forKey != null && forKey.holding() ? forKey.lane() : null;
   }
 
   boolean acceptsUnroutable(Destination destination) {
     return Stream.of(byExchange.get(destination.exchange()), byDestination.get(destination))
         .anyMatch(rule -> rule != null && rule.unroutableOk());
-  }
-
-  boolean isLimited() {
-    return governing.stream().anyMatch(rule -> rule.perSecond() != null);
-  }
-
-  /** Locks the rates that bind this lane, and says how many messages they allow now. */
-  int allowance(Tx tx, double now, int most) {
-    governing.removeIf(rule -> rule.perSecond() == null);
-    if (governing.isEmpty()) {
-      return most;
-    }
-    List<Rule> locked = RuleTable.lock(tx, Ids.of(governing, Rule::lane));
-    if (locked.size() < governing.size()) {
-      return 0;
-    }
-    governing.clear();
-    governing.addAll(locked);
-    double allowed =
-        governing.stream()
-            .mapToDouble(rule -> (now - unpaidFrom(rule, now)) / millisEach(rule) + 1e-6)
-            .min()
-            .orElseThrow();
-    // Another lane may have used an exchange's rate up to a later reading of the clock than ours.
-    return (int) Math.max(0, Math.min(most, allowed));
-  }
-
-  /** Uses up the rates for what was published, and returns when they next allow something. */
-  double pay(Tx tx, double now, int published) {
-    double next = now;
-    for (Rule rule : governing) {
-      double paidUntil = unpaidFrom(rule, now) + published * millisEach(rule);
-      if (published > 0) {
-        RuleTable.pay(tx, rule.lane(), paidUntil);
-      }
-      next = Math.max(next, paidUntil + Math.max(millisEach(rule), SHORTEST_STEP_MILLIS));
-    }
-    return next;
-  }
-
-  private static double unpaidFrom(Rule rule, double now) {
-    // A slow rate needs room beyond one message, or every late wake-up would be lost to it.
-    return Math.max(
-        rule.paidUntil(), now - Math.max(SAVED_MILLIS, millisEach(rule) + SAVED_MILLIS / 2));
-  }
-
-  private static double millisEach(Rule rule) {
-    return 1000 / Objects.requireNonNull(rule.perSecond());
   }
 }

@@ -1,176 +1,159 @@
 package dev.embargo.store;
 
 import dev.embargo.message.Window;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The statements with which a lane finds what is due. */
+/** The statements with which a lane finds out what is due, without locking any timer. */
 public final class LaneTable {
+  /** Who waits for a lock of this transaction. */
+  public enum Waiter {
+    NONE,
+    FOR_A_MESSAGE,
+    /** It keeps every other lane from starting a round meanwhile. */
+    FOR_THE_RULES
+  }
+
   /**
-   * The start of a round.
+   * Where a lane stands.
    *
-   * @param locked whether this transaction has the lane to itself
-   * @param snapshot what to give the next look, so that it sees only newer notices
-   * @param rewindTo the earliest timer committed since the previous look, if any
+   * @param first its first timer that is not in hand or behind a gate
+   * @param changedAhead the earliest time after the scan's place for which timers have been set
+   */
+  public record Head(int lane, @Nullable Position first, long changedAhead) {}
+
+  /**
+   * What a round sees between two claims.
+   *
+   * @param ruleVersion null if the lane's lock is not ours
+   * @param snapshot what to give the next look, so that it sees only newer changes
+   * @param probeAt when one of the lane's refusing destinations is next to be looked at
    */
   public record Look(
-      boolean locked, ClockReading clock, String snapshot, @Nullable Position rewindTo) {}
+      @Nullable String ruleVersion,
+      ClockReading clock,
+      String snapshot,
+      Waiter waiter,
+      long probeAt,
+      List<Head> heads) {}
 
-  /**
-   * What has fallen due since a round's last claim.
-   *
-   * @param whole false if the timers may not be all that is due, or may not be the first
-   */
-  public record Sequel(ClockReading clock, List<TimerRow> timers, boolean whole, long nextDue) {}
+  /** The destinations in a stretch of a backlog that should not wait for it, and where it ends. */
+  public record Survey(List<Integer> destinations, Position last) {}
 
-  /** What all replicas have set since a snapshot. */
-  public record News(ClockReading clock, String snapshot, List<TimerSet> timers) {}
-
-  private static final String UNSEEN = Snapshots.unseen("timer_notice");
+  /** What all replicas have set since a snapshot, and whether any destination is refusing. */
+  public record News(
+      ClockReading clock, String snapshot, List<TimerSet> timers, boolean anyRefusing) {}
 
   private static final String LOOK =
-      "select pg_try_advisory_xact_lock_shared(embargo_lock_space(), ?)"
-          + " and pg_try_advisory_xact_lock(embargo_lock_space(), ?), "
-          + ClockReading.SQL
-          + ", pg_current_snapshot()::text, min(due_at), min(id) from ("
-          + UNSEEN
-          + ") unseen where lane = ?";
-
-  private static final String CLAIM =
-      "select "
-          + TimerRow.COLUMNS
+      ScanQuery.WITH
           + """
-       from timer
-      where lane = ? and (due_at, turn) >= (?, ?) and due_at <= ?
-        and not exists (select from (UNSEEN) unseen where lane = ? and (due_at, id) < (?, ?)) %s
-      order by due_at, turn limit ? for update
-      """
-              .replace("UNSEEN", UNSEEN);
-  private static final String CLAIM_ANY = CLAIM.replace("%s", "");
-  private static final String CLAIM_AMONG =
-      CLAIM.replace("%s", "and (destination in (select unnest(?::int[]))) is not distinct from ?");
+          , header as materialized (
+            select case when not pg_try_advisory_xact_lock_shared(embargo_lock_space(), ?) then null
+                        when pg_try_advisory_xact_lock(embargo_lock_space(), ?) then embargo_rule_version() end,
+                   (select millis from clock), pg_current_snapshot()::text,
+                   case when ? then (
+                     select max(case when locktype = 'advisory' then 2 else 1 end)
+                     from (select locktype, pid from pg_locks where not granted offset 0) waiting
+                     where pg_backend_pid() = any(pg_blocking_pids(pid))) end as waiter,
+                   (select look_at from refusing_destination where lane = ? order by look_at limit 1)
+          )
+          select header.*, start.lane, head.due_at, head.turn,
+                 (select min(due_at) from changes where lane = start.lane and due_at > start.scanned_to)
+          from header left join start on true left join lateral (
+            select due_at, turn from timer
+            where lane = start.lane and (due_at, turn) >= (start.due_at, start.turn) and %s
+            order by due_at, turn limit 1) head on true
+          """
+              .formatted(ScanQuery.IS_FREE);
 
-  private static final String CLAIM_AFTER =
+  /** Small tenants come first, then what fell due last, then destinations with few messages. */
+  private static final String SURVEY =
       """
-      with clock as materialized (
-        select millis, floor(millis)::bigint as now, ?::int as lane, ?::bigint as since from (select %s as millis offset 0) reading
-      )
-      select free.*, due.id, millis,
-             (select due_at from timer where lane = clock.lane and due_at > now order by due_at limit 1),
-             exists (select from (%s) unseen where lane = clock.lane and due_at <= since)
-      from clock
-      left join lateral (
-        select id, due_at, turn from timer where lane = clock.lane and due_at > since and due_at <= now
-        order by due_at, turn limit ?
-      ) due on true
-      left join lateral (
-        select %s from timer
-        where id = due.id and due_at + 0 = due.due_at and lane + 0 = clock.lane for update skip locked
-      ) free on true
-      order by due.due_at, due.turn
-      """
-          .formatted(ClockReading.SQL, UNSEEN, TimerRow.COLUMNS);
+      with stretch as materialized (
+        select tenant, destination, due_at, turn from timer
+        where lane = ? and (due_at, turn) >= (?, ?) and due_at <= (select embargo_now())
+        order by due_at, turn limit ?)
+      select array(select destination from stretch group by tenant, destination
+                   order by sum(count(*)) over (partition by tenant), max(due_at) desc, count(*) limit ?),
+             due_at, turn
+      from (select due_at, turn from stretch order by due_at desc, turn desc limit 1) last
+      """;
 
   private LaneTable() {}
 
-  public static Look look(Tx tx, int lane, @Nullable String lastSnapshot) {
+  /**
+   * Tries to lock a lane, and finds the first timer after each of the places.
+   *
+   * @param forWaiters whether to look for a waiter, which costs more than all the rest
+   */
+  public static Look look(Tx tx, int lane, ScanQuery query, boolean forWaiters) {
     long asked = System.nanoTime();
+    List<Head> heads = new ArrayList<>();
+    return tx.list(
+            LOOK,
+            row -> {
+              if (row.getObject(6) != null) {
+                heads.add(head(row));
+              }
+              return new Look(
+                  row.getString(1),
+                  new ClockReading(row.getDouble(2), asked, System.nanoTime()),
+                  row.getString(3),
+                  Waiter.values()[row.getInt(4)],
+                  orNever(row, 5),
+                  heads);
+            },
+            query.parametersAnd(Locks.RULES, lane, forWaiters, lane))
+        .get(0);
+  }
+
+  /** Tries to lock a lane outside a round. */
+  public static boolean tryLock(Tx tx, int lane) {
     return tx.one(
-        LOOK,
-        row -> {
-          Long dueAt = Tx.longOrNull(row, 4);
-          return new Look(
-              row.getBoolean(1),
-              new ClockReading(row.getDouble(2), asked, System.nanoTime()),
-              row.getString(3),
-              dueAt == null ? null : new Position(dueAt, row.getLong(5)));
-        },
-        Locks.RULES,
-        lane,
-        lastSnapshot,
-        lastSnapshot,
+        "select pg_try_advisory_xact_lock(embargo_lock_space(), ?)",
+        row -> row.getBoolean(1),
         lane);
   }
 
-  /**
-   * Locks the first timers from a position that are due and are, or are not, for those
-   * destinations. It locks none if timers have been committed behind that position since the look:
-   * those must go first, and the next look rewinds to them.
-   */
-  public static List<TimerRow> claim(
-      Tx tx,
-      int lane,
-      @Nullable String lastSnapshot,
-      Position from,
-      long now,
-      int[] destinations,
-      boolean among,
-      int limit) {
-    List<@Nullable Object> values = new ArrayList<>();
-    Collections.addAll(values, lane, from.dueAt(), from.turn(), now);
-    Collections.addAll(values, lastSnapshot, lastSnapshot, lane, from.dueAt(), from.turn());
-    boolean any = destinations.length == 0 && !among;
-    if (!any) {
-      Collections.addAll(values, destinations, among);
-    }
-    values.add(limit);
-    return tx.list(any ? CLAIM_ANY : CLAIM_AMONG, TimerRow::read, values.toArray());
+  private static Head head(ResultSet row) throws SQLException {
+    Long dueAt = Tx.longOrNull(row, 7);
+    return new Head(
+        row.getInt(6), dueAt == null ? null : new Position(dueAt, row.getLong(8)), orNever(row, 9));
   }
 
-  /**
-   * Locks the timers that have fallen due after {@code since}. It waits for no lock: a round that
-   * has published must not lose a deadlock.
-   */
-  public static Sequel claimAfter(
-      Tx tx, int lane, long since, @Nullable String lastSnapshot, int limit) {
-    long asked = System.nanoTime();
-    List<TimerRow> timers = new ArrayList<>();
-    List<Sequel> rows =
-        tx.list(
-            CLAIM_AFTER,
-            row -> {
-              boolean locked = row.getObject(1) != null;
-              if (locked) {
-                timers.add(TimerRow.read(row));
-              }
-              int rest = TimerRow.WIDTH;
-              boolean skipped = !locked && row.getObject(rest + 1) != null;
-              return new Sequel(
-                  new ClockReading(row.getDouble(rest + 2), asked, System.nanoTime()),
-                  timers,
-                  !skipped && !row.getBoolean(rest + 4) && timers.size() < limit,
-                  Objects.requireNonNullElse(Tx.longOrNull(row, rest + 3), Window.NEVER));
-            },
-            lane,
-            since,
-            lastSnapshot,
-            lastSnapshot,
-            limit);
-    return rows.stream().filter(row -> !row.whole()).findFirst().orElse(rows.get(0));
+  private static long orNever(ResultSet row, int column) throws SQLException {
+    return Objects.requireNonNullElse(Tx.longOrNull(row, column), Window.NEVER);
   }
 
-  /** When the lane's first timer after {@code now} falls due. */
-  public static long nextDue(Tx tx, int lane, long now) {
+  /** Surveys so many due timers from a position. Empty if there are none. */
+  public static Optional<Survey> survey(Tx tx, int lane, Position from, int timers, int most) {
     return tx.first(
-            "select due_at from timer where lane = ? and due_at > ? order by due_at limit 1",
-            row -> row.getLong(1),
-            lane,
-            now)
-        .orElse(Window.NEVER);
+        SURVEY,
+        row ->
+            new Survey(
+                List.of((Integer[]) row.getArray(1).getArray()),
+                new Position(row.getLong(2), row.getLong(3))),
+        lane,
+        from.dueAt(),
+        from.turn(),
+        timers,
+        most);
   }
 
   public static News news(Tx tx, @Nullable String lastSnapshot) {
     long asked = System.nanoTime();
     List<TimerSet> timers = new ArrayList<>();
     return tx.list(
-            "select "
-                + ClockReading.SQL
-                + ", pg_current_snapshot()::text, lane, min(due_at) from ("
-                + UNSEEN
-                + ") unseen group by rollup (lane)",
+            """
+            select %s, pg_current_snapshot()::text, lane, min(due_at), exists (select from refusing_destination)
+            from (%s) unseen group by rollup (lane)
+            """
+                .formatted(ClockReading.SQL, Snapshots.unseen("timer_change")),
             row -> {
               if (row.getObject(3) != null) {
                 timers.add(new TimerSet(row.getInt(3), row.getLong(4)));
@@ -178,7 +161,8 @@ public final class LaneTable {
               return new News(
                   new ClockReading(row.getDouble(1), asked, System.nanoTime()),
                   row.getString(2),
-                  timers);
+                  timers,
+                  row.getBoolean(5));
             },
             lastSnapshot,
             lastSnapshot)
@@ -189,7 +173,7 @@ public final class LaneTable {
   public static void wake(Tx tx, int lane) {
     long now =
         tx.one(
-            "insert into timer_notice (due_at, id, lane) values (embargo_now(), 0, ?) returning due_at",
+            "insert into timer_change (due_at, turn, lane) values (embargo_now(), 0, ?) returning due_at",
             row -> row.getLong(1),
             lane);
     tx.announce(new TimerSet(lane, now));

@@ -1,5 +1,7 @@
 package dev.embargo.store;
 
+import dev.embargo.loop.Timeouts;
+
 /**
  * The advisory locks, all of which end with their transaction. Their first key is {@code
  * embargo_lock_space()}, which differs from schema to schema.
@@ -39,8 +41,9 @@ public final class Locks {
         select pg_terminate_backend(pid)::int from pg_stat_activity
         where datname = current_database() and usename = current_user
           and application_name = current_setting('application_name')
-          and xact_start < now() - interval '22 seconds'
-        """)
+          and xact_start < now() - ? * interval '1 millisecond'
+        """,
+            Timeouts.LONGEST_TRANSACTION.toMillis())
         .length;
   }
 }

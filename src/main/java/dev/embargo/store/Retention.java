@@ -1,5 +1,6 @@
 package dev.embargo.store;
 
+import dev.embargo.loop.Timeouts;
 import java.time.Duration;
 
 /** The statements that keep the tables bounded. */
@@ -69,13 +70,9 @@ public final class Retention {
         limit);
   }
 
-  /**
-   * A lane that has not looked for half this long starts from its beginning, and needs no notices.
-   */
-  public static int purgeNoticesAndMarkers(Tx tx) {
+  public static int purgeTimerChanges(Tx tx) {
     return tx.update(
-        """
-        delete from timer_notice where noticed_at < (select embargo_now()) - 120000
-        """);
+        "delete from timer_change where changed_at < (select embargo_now()) - ?",
+        Timeouts.CHANGES_KEPT.toMillis());
   }
 }

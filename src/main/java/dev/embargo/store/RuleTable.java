@@ -3,6 +3,7 @@ package dev.embargo.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on {@code destination_rule}. Hold {@link Locks#rules} to change a rule. */
@@ -16,14 +17,24 @@ public final class RuleTable {
     return tx.list(SELECT + "order by exchange, routing_key nulls first", RuleTable::read);
   }
 
-  /** Locks rules to use their rate, leaving out any that another lane is using. */
-  public static List<Rule> lock(Tx tx, long[] lanes) {
-    return tx.list(
-        SELECT + "where id = any(?::int[]) for update skip locked", RuleTable::read, lanes);
+  /** The time up to which each rate has been used, by its rule's lane. */
+  public static Map<Integer, Double> paidUntil(Tx tx) {
+    return tx.map(
+        "select id, paid_until from destination_rule where per_second is not null",
+        row -> Map.entry(row.getInt(1), row.getDouble(2)));
   }
 
-  public static void pay(Tx tx, int lane, double until) {
-    tx.update("update destination_rule set paid_until = ? where id = ?", until, lane);
+  /** For the round that holds the lock on the rules' lanes. */
+  public static void pay(Tx tx, Map<Integer, Double> paidUntil) {
+    if (!paidUntil.isEmpty()) {
+      tx.update(
+          """
+          update destination_rule set paid_until = paid.until
+          from unnest(?::int[], ?::float8[]) paid (id, until) where destination_rule.id = paid.id
+          """,
+          paidUntil.keySet().stream().mapToInt(Integer::intValue).toArray(),
+          paidUntil.values().stream().mapToDouble(Double::doubleValue).toArray());
+    }
   }
 
   public static void save(

@@ -35,7 +35,10 @@ public final class Search {
   }
 
   static final String LANES =
-      "select generate_series(0, lanes - 1) from lane_count union all select id from destination_rule where holding";
+      """
+      select generate_series(0, lanes - 1) from lane_count union all values (%d), (%d)
+      union all select id from destination_rule where holding"""
+          .formatted(Lanes.RETRYING, Lanes.PARKED);
 
   private static final int MOST_ROWS_PER_CALL = 50_000;
   private static final int MOST_ROWS_PER_STATEMENT = 8_192;

@@ -24,8 +24,8 @@ public final class TimerTable {
   /** Whether a window of a scheduled message had closed, as of a moment. */
   public record Closed(long now, boolean any) {}
 
-  private static final String WINDOW_END =
-      "case when lapses then (select ends_at from scheduled_message where id = timer.id) else ends_at end";
+  /** Each of some messages left by this time, and no later than so long after it fell due. */
+  public record Latest(long at, long lateMillis) {}
 
   private TimerTable() {}
 
@@ -58,7 +58,7 @@ public final class TimerTable {
 
   /**
    * Locks the timers of those messages that are still scheduled, waiting for a release that has
-   * them in hand. It locks in a release's own order, so that the two do not deadlock.
+   * them in hand. All who wait lock in this order, so that they do not deadlock.
    */
   public static List<TimerRow> lock(Tx tx, long[] ids) {
     return ids.length == 0
@@ -76,14 +76,14 @@ public final class TimerTable {
     end(tx, ids, ending, null);
   }
 
-  /** Records messages that were published no later than so long after they fell due. */
-  public static void deliver(Tx tx, long[] ids, long lateMillis) {
-    end(tx, ids, Ending.DELIVERED, lateMillis);
+  /** Records messages that have been published. */
+  public static void deliver(Tx tx, long[] ids, Latest published) {
+    end(tx, ids, Ending.DELIVERED, published);
   }
 
-  private static void end(Tx tx, long[] ids, Ending ending, @Nullable Long lateMillis) {
+  private static void end(Tx tx, long[] ids, Ending ending, @Nullable Latest published) {
     if (ids.length > 0) {
-      writeOutcomes(tx, ids, ending, lateMillis);
+      writeOutcomes(tx, ids, ending, published);
       tx.announce(new Ended(ending.state(), ids));
     }
   }
@@ -95,22 +95,24 @@ public final class TimerTable {
     tx.update("rollback to rehearsal; release rehearsal");
   }
 
-  private static void writeOutcomes(Tx tx, long[] ids, Ending ending, @Nullable Long lateMillis) {
+  private static void writeOutcomes(Tx tx, long[] ids, Ending ending, @Nullable Latest published) {
     State state = ending.state();
     boolean attempted = state == State.DELIVERED || state == State.FAILED;
     tx.update(
         """
-        with ended as (delete from timer where id = any(?) returning *)
+        with ended as (
+          delete from timer where id = any(?)
+          returning *, least((select embargo_now()), ?::bigint, due_at + ?::bigint) as at)
         insert into outcome (id, ended_at, kept_from, attempts, state, tenant, may_have_left, code, reason)
-        select id, least((select embargo_now()), due_at + ?::bigint),
-               case when ? then greatest((select embargo_now()), case when closing then ends_at end) end,
+        select id, at, case when ? then greatest(at, case when closing then ends_at end) end,
                attempts + ?, ?, tenant, ?,
                case when ? and lapses then ? else ?::text end,
                case when ? and lapses then ? else ?::text end || case when ? then coalesce(' ' || reason, '') else '' end
         from ended
         """,
         ids,
-        lateMillis,
+        published == null ? null : published.at(),
+        published == null ? null : published.lateMillis(),
         !state.needsAttention(),
         attempted ? 1 : 0,
         state.label(),
@@ -148,51 +150,9 @@ public final class TimerTable {
   }
 
   /**
-   * Counts a failed attempt and sets the next. The history gets a row only when the reason is new.
+   * A message that keeps its destination keeps its lane, and so its place behind a rule. With a new
+   * due time it no longer waits for a retry.
    */
-  public static void retry(
-      Tx tx, long[] ids, long waitMillis, Reason code, String reason, boolean suspect) {
-    announce(
-        tx,
-        """
-        with noted as (
-          insert into message_event (message_id, kind, detail)
-          select id, 'attempt', ? from timer where id = any(?) and reason is distinct from ?
-        ), moved as (
-          update timer set due_at = (select embargo_now()) + ?, attempts = attempts + 1, was_due = true, code = ?, reason = ?, suspect = ?
-          where id = any(?) returning lane, due_at
-        )
-        """,
-        reason,
-        ids,
-        reason,
-        waitMillis,
-        code.code(),
-        reason,
-        suspect,
-        ids);
-  }
-
-  public static void markSuspect(Tx tx, long[] ids) {
-    if (ids.length > 0) {
-      tx.update("update timer set suspect = true where id = any(?)", ids);
-    }
-  }
-
-  /**
-   * To wait for a pause or a rate limit is not to miss a time, so an occurrence no longer lapses.
-   */
-  public static void divert(Tx tx, long[] ids, int lane) {
-    announce(
-        tx,
-        "with moved as (update timer set lane = ?, lapses = false, ends_at = "
-            + WINDOW_END
-            + " where id = any(?) returning lane, due_at)",
-        lane,
-        ids);
-  }
-
-  /** A message that keeps its destination keeps its lane, and so its place behind a rule. */
   public static void move(Tx tx, List<Move> moves, int lanes) {
     announce(
         tx,
@@ -200,8 +160,9 @@ public final class TimerTable {
         with moved as (
           update timer t
           set was_due = was_due or t.due_at <= embargo_now(), due_at = new.due_at, turn = new.turn,
-              ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false,
-              lane = case when t.destination = new.destination then lane else new.destination % ? end,
+              ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false, lapses_at = null,
+              lane = case when t.destination = new.destination and (t.due_at = new.due_at or lane not in (?, ?))
+                          then lane else new.destination % ? end,
               destination = new.destination
           from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
                new (id, due_at, turn, ends_at, destination, size)
@@ -210,6 +171,8 @@ public final class TimerTable {
           returning t.lane, t.due_at
         )
         """,
+        Lanes.RETRYING,
+        Lanes.PARKED,
         lanes,
         Ids.of(moves, move -> move.message().id()),
         Ids.of(moves, Move::dueAt),
@@ -219,7 +182,8 @@ public final class TimerTable {
         Ids.of(moves, Move::size));
   }
 
-  private static void announce(Tx tx, String withMoved, @Nullable Object... parameters) {
+  /** Runs a statement that moves timers, and wakes their lanes on commit. */
+  static void announce(Tx tx, String withMoved, @Nullable Object... parameters) {
     tx.list(
             withMoved + " select lane, min(due_at) from moved group by lane",
             row -> new TimerSet(row.getInt(1), row.getLong(2)),

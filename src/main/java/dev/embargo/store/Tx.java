@@ -1,5 +1,6 @@
 package dev.embargo.store;
 
+import dev.embargo.loop.Timeouts;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -46,11 +47,12 @@ public final class Tx {
              set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
              set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
              set_config('max_parallel_workers_per_gather', '0', true),
-             set_config('statement_timeout', '15s', true), set_config('lock_timeout', '0', true),
-             set_config('idle_in_transaction_session_timeout', '20s', true),
+             set_config('statement_timeout', '%d', true), set_config('lock_timeout', '0', true),
+             set_config('idle_in_transaction_session_timeout', '%d', true),
              case when current_setting('transaction_timeout', true) <> '0'
                   then set_config('transaction_timeout', '0', true) end,
-             set_config('application_name', concat('embargo at work in ', current_schema()), true)""";
+             set_config('application_name', concat('embargo at work in ', current_schema()), true)"""
+          .formatted(Timeouts.STATEMENT.toMillis(), Timeouts.IDLE_IN_TRANSACTION.toMillis());
 
   private final Connection connection;
   private final boolean atomic;

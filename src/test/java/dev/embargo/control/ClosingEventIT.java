@@ -248,7 +248,6 @@ class ClosingEventIT {
     try (Fault crowd = sandbox.database().lockTimer(wanted)) {
       try (Fault round =
           sandbox.database().lockTimer(http.schedule(story("crowded").visibleFrom(inSeconds(3))))) {
-        sandbox.database().awaitBlockedWriter();
         Collections.nCopies(19, wanted)
             .forEach(id -> callers.execute(() -> http.delete("/messages/" + id)));
         Wait.until(

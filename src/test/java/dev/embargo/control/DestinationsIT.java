@@ -59,7 +59,7 @@ class DestinationsIT {
     try (Connection connection = sandbox.database().connect();
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
-      statement.execute("lock table destination_rule");
+      statement.execute("lock table rule_version");
       Wait.untilPast(now);
       http.schedule(RestMessage.to("race").id("waker").visibleFrom(now));
       sandbox.database().awaitBlockedWriter();

@@ -181,17 +181,21 @@ class KeysIT {
   @Test
   void aCancelSentWhileTheServiceIsDownWinsThoughItsMessageIsDueByThen() {
     Inbox inbox = sandbox.broker().inbox("outage");
-    RestMessage message = RestMessage.to("outage");
-    String cancelled;
-    try (Fault down = sandbox.service().brokerLink().refuse()) {
-      cancelled = http.schedule(message.key("outage").id("cancelled"));
-      http.schedule(message.key("outage-neighbour").id("neighbour"));
-      sandbox.service().kill();
-    }
+    Instant start = inSeconds(5);
+    AmqpMessage message = AmqpMessage.to("outage").visibleFrom(start);
+    sandbox
+        .broker()
+        .publish(
+            message.header("x-schedule-key", "outage").id("cancelled-while-down"),
+            message.header("x-schedule-key", "outage-neighbour").id("neighbour"));
+    String cancelled =
+        sandbox.api().awaitByMessageId("cancelled-while-down", "scheduled").path("id").asText();
+    sandbox.service().kill();
     sandbox
         .broker()
         .publish(Collections.nCopies(1500, AmqpMessage.to("backlog").header("x-delay", "1h")));
     sandbox.broker().publish(cancel("outage"));
+    Wait.untilPast(start);
 
     sandbox.service().start();
 

@@ -1,0 +1,140 @@
+package dev.embargo.release;
+
+import dev.embargo.broker.Broker;
+import dev.embargo.broker.Publisher;
+import dev.embargo.broker.Topology;
+import dev.embargo.config.Names;
+import dev.embargo.config.Settings;
+import dev.embargo.intake.ReadProgress;
+import dev.embargo.lifecycle.ClosingEvents;
+import dev.embargo.loop.ByteBudget;
+import dev.embargo.loop.Loops;
+import dev.embargo.store.Database;
+import dev.embargo.store.Gates;
+import dev.embargo.store.LaneTable;
+import dev.embargo.store.Lanes;
+import dev.embargo.store.RefusalTable;
+import dev.embargo.store.RefusingDestination;
+import dev.embargo.store.TimerSet;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the release for each broker host, and tells it what this and other replicas have set. */
+@Singleton
+public final class Release {
+  private static final Duration IDLE_WAIT = Duration.ofMillis(250);
+
+  /** A replica wakes its own lanes at once, so this matters only when that one cannot release. */
+  private static final Duration WATCH_EVERY = Duration.ofSeconds(1);
+
+  private static final int MOST_NAMED = 10;
+
+  private final Database database;
+  private final ReadProgress progress;
+  private final StoreClock clock = new StoreClock();
+  private final ByteBudget largeBodies = new ByteBudget(17L << 20);
+  private final List<HostRelease> hosts = new CopyOnWriteArrayList<>();
+  private volatile List<RefusingDestination> refusing = List.of();
+  private @Nullable String snapshot;
+
+  Release(Database database, ReadProgress progress) {
+    this.database = database.forRelease();
+    this.progress = progress;
+  }
+
+  void start(
+      @Observes StartupEvent event,
+      Loops loops,
+      Broker broker,
+      Topology topology,
+      Names names,
+      ClosingEvents closingEvents,
+      BackOff backOff,
+      Settings settings) {
+    hosts.add(
+        new HostRelease(
+            new Host(
+                "release",
+                new Lanes(database.lanes()),
+                onAnswers -> {
+                  topology.declare();
+                  return new Publisher(broker, names, onAnswers);
+                },
+                database,
+                loops,
+                clock,
+                this::gates,
+                closingEvents,
+                backOff,
+                largeBodies,
+                settings.impersonate())));
+    hosts.forEach(HostRelease::start);
+    loops.start(
+        "watch",
+        () -> {
+          database.checkRecovery();
+          watch();
+          for (int i = 0; i < WATCH_EVERY.dividedBy(IDLE_WAIT) && database.trouble() == null; i++) {
+            loops.pause(IDLE_WAIT);
+          }
+        });
+  }
+
+  private Gates gates() {
+    // First, since it opens only once the ways in of all replicas are listed.
+    long otherwise = progress.clearedUntil("");
+    return new Gates(progress.cleared(), otherwise);
+  }
+
+  private void watch() {
+    LaneTable.News news = database.statements(tx -> LaneTable.news(tx, snapshot));
+    snapshot = news.snapshot();
+    clock.learn(news.clock());
+    news.timers().forEach(this::wake);
+    refusing =
+        news.anyRefusing()
+            ? database.statements(tx -> RefusalTable.stillRefusing(tx, MOST_NAMED + 1))
+            : List.of();
+  }
+
+  void wake(@Observes TimerSet timer) {
+    hosts.forEach(host -> host.wake(timer));
+  }
+
+  void checkGates(@Observes ReadProgress.Advanced advanced) {
+    hosts.forEach(HostRelease::checkGates);
+  }
+
+  /** Why something cannot be released at all, or null if it can. */
+  public @Nullable String trouble() {
+    return hosts.stream()
+        .map(HostRelease::trouble)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElseGet(database::trouble);
+  }
+
+  /** Names the destinations whose queues refuse messages or are stuck, or null if none does. */
+  public @Nullable String refusingDestinations() {
+    List<RefusingDestination> some = refusing;
+    return some.isEmpty()
+        ? null
+        : some.stream()
+            .limit(MOST_NAMED)
+            .map(
+                one ->
+                    "routing key '%s' on exchange '%s': %s"
+                        .formatted(
+                            one.destination().routingKey(),
+                            one.destination().exchange(),
+                            one.words()))
+            .collect(Collectors.joining("; ", "", some.size() > MOST_NAMED ? "; and more" : ""));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.embargo.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.embargo.message.Destination;
+import dev.embargo.store.Position;
+import dev.embargo.store.RefusalTable.Parked;
+import dev.embargo.store.RefusingDestination;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class ProbingTest {
+  private static final BackOff BACK_OFF = new BackOff(1_000, 300_000, 86_400_000);
+  private static final RefusingDestination NEW =
+      new RefusingDestination(new Destination("out", "full"), 0, 1, null, 0, 0, "");
+
+  @Property(seed = "1", tries = 100)
+  void refusalsGrowWithTimeAndNotWithTheBacklogAndTheRestLeaveInOrder(
+      @ForAll @IntRange(min = 1, max = 5_000) int backlog,
+      @ForAll @IntRange(max = 300) int fullSeconds) {
+    TreeMap<Position, Long> parked = new TreeMap<>();
+    LongStream.range(0, backlog).forEach(id -> parked.put(new Position(0, id), id));
+    List<Long> refused = new ArrayList<>();
+    List<Long> delivered = new ArrayList<>();
+    RefusingDestination row = Probing.refused(NEW, "full", BACK_OFF, 0);
+    long now = 0;
+
+    while (row != null) {
+      now = Math.max(now, row.lookAt());
+      List<Parked> first =
+          parked.entrySet().stream()
+              .limit(row.stride() + 1L)
+              .map(timer -> new Parked(timer.getValue(), timer.getKey(), true))
+              .toList();
+      Probing.Step step = Probing.look(row, first, now);
+      row = step.next();
+      boolean full = now < fullSeconds * 1_000L;
+      for (Parked timer : step.letThrough()) {
+        parked.remove(timer.position());
+        (full ? refused : delivered).add(timer.id());
+        if (full) {
+          parked.put(new Position(now + 1_000, timer.id()), timer.id());
+        }
+      }
+      if (row != null && !step.letThrough().isEmpty()) {
+        row = full ? Probing.refused(row, "full", BACK_OFF, now) : Probing.answered(row, now);
+      }
+    }
+
+    assertThat(refused).hasSizeLessThanOrEqualTo(3 + fullSeconds / 10);
+    assertThat(delivered).hasSize(backlog).doesNotHaveDuplicates();
+    assertThat(delivered.stream().filter(id -> !refused.contains(id)).toList()).isSorted();
+    assertThat(now).isLessThanOrEqualTo(fullSeconds * 1_000L + Probing.LONGEST_WAIT_MILLIS);
+  }
+
+  @Test
+  void nothingIsLetThroughWhileAPublishIsUnconfirmedWhateverOtherLanesLearn() {
+    RefusingDestination row = Probing.unconfirmed(NEW, 0);
+
+    row = Probing.answered(Probing.parked(row, new Position(5, 5)), 10);
+    row = Probing.refused(row, "full", BACK_OFF, 20);
+
+    assertThat(row.lookAt()).isEqualTo(40_000);
+    assertThat(Probing.noLongerUnconfirmed(row, 30).lookAt()).isEqualTo(30);
+  }
+
+  @Test
+  void aTimerThatIsParkedLateTakesBackThePassOfThoseBehindIt() {
+    RefusingDestination row =
+        Probing.look(NEW, List.of(new Parked(9, new Position(5, 9), true)), 10).next();
+
+    assertThat(Probing.parked(row, new Position(5, 3)).through()).isLessThan(new Position(5, 3));
+  }
+}
