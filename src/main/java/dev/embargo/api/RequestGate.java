@@ -71,6 +71,7 @@ public class RequestGate {
     var context = (ResteasyReactiveRequestContext) container.getServerRequestContext();
     context.registerCompletionCallback(failure -> inHand.decrementAndGet());
     if (inHand.incrementAndGet() > MOST_REQUESTS) {
+      http.request().resume();
       throw busy();
     }
     return new RequestInHand(this, kind, context, http)

@@ -32,6 +32,7 @@ final class WorkQueue {
 
     void finish() {
       synchronized (WorkQueue.this) {
+        waiting.remove(this);
         used -= running.remove(this) ? cost : 0;
       }
       startWhatFits();

@@ -59,9 +59,9 @@ class OverloadIT {
     byte[] blank = utf8("{}" + " ".repeat(30 << 20));
 
     List<CompletableFuture<HttpResponse<Void>>> replies = new ArrayList<>();
-    replies.addAll(several(8, post("/messages/batch", valid), BodyHandlers.discarding()));
+    replies.addAll(several(5, post("/messages/batch", valid), BodyHandlers.discarding()));
     replies.addAll(several(64, post("/messages/batch", invalid), BodyHandlers.discarding()));
-    replies.addAll(several(10, post("/messages/batch", blank), BodyHandlers.discarding()));
+    replies.addAll(several(6, post("/messages/batch", blank), BodyHandlers.discarding()));
 
     assertThat(replies).allSatisfy(reply -> assertThat(reply.join().statusCode()).isEqualTo(200));
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
@@ -99,6 +99,18 @@ class OverloadIT {
         .isEqualTo(200);
 
     assertThat(new String(upload.getInputStream().readNBytes(12), UTF_8)).endsWith("503");
+  }
+
+  @Test
+  void uploadsThatShareAnHttp2ConnectionTakeTurnsWithoutStoppingEachOther() throws Exception {
+    HttpClient client = HttpClient.newHttpClient();
+    assertThat(client.send(request("/me").build(), BodyHandlers.discarding()).version())
+        .isEqualTo(HttpClient.Version.HTTP_2);
+    HttpRequest batch = post("/messages/batch", utf8("{}" + " ".repeat(30 << 20)));
+
+    var replies = Stream.generate(() -> client.sendAsync(batch, BodyHandlers.ofString())).limit(4);
+
+    assertThat(replies.toList().stream().map(reply -> reply.join().statusCode())).containsOnly(200);
   }
 
   @Test

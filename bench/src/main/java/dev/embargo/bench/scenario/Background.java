@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 
 /** Runs work on threads of its own, beside a measurement. */
 final class Background {
@@ -17,10 +16,6 @@ final class Background {
     thread.setDaemon(true);
     thread.start();
     return task;
-  }
-
-  static <T> List<Future<T>> start(int threads, Callable<T> work) {
-    return Stream.generate(() -> start(work)).limit(threads).toList();
   }
 
   static <T> List<T> results(List<Future<T>> started) throws Exception {

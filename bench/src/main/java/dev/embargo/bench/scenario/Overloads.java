@@ -10,10 +10,13 @@ import dev.embargo.bench.load.Time;
 import dev.embargo.bench.report.Figure;
 import dev.embargo.bench.system.Embargo;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -26,8 +29,13 @@ record Overloads(Embargo embargo, Trials trials, Bystanders bystanders) {
     byte[] invalid =
         String.join("\n", Collections.nCopies(trials.effort().of(10_000), "{}")).getBytes(UTF_8);
     flood("90 batches of 10,000 invalid messages", 90, () -> invalid);
-    byte[] heavy = batch(Shape.sized(trials.effort().of(1 << 20)), 20);
-    flood("30 batches of 20 MiB", 30, () -> heavy);
+    byte[] heavy = batch(Shape.sized(trials.effort().of(15 << 20)), 4);
+    byte[] light = batch(Shape.sized(trials.effort().of(100 << 10)), 10);
+    AtomicInteger made = new AtomicInteger();
+    flood(
+        "8 batches of 60 MiB among 152 of 1 MiB",
+        160,
+        () -> made.getAndIncrement() % 20 == 0 ? heavy : light);
   }
 
   void keyedBatches() throws Exception {
@@ -73,24 +81,36 @@ record Overloads(Embargo embargo, Trials trials, Bystanders bystanders) {
   }
 
   private void listing(String name, int clients, String filter) throws Exception {
-    long from = trials.soon();
-    long until = from + trials.effort().millis(5_000);
+    List<Http> connections = new ArrayList<>();
+    for (int i = 0; i < trials.effort().of(clients); i++) {
+      connections.add(embargo.connect());
+    }
+    AtomicBoolean over = new AtomicBoolean();
     List<Future<Boolean>> listers =
-        Background.start(
-            trials.effort().of(clients),
-            () -> {
-              try (Http http = embargo.connect()) {
-                while (Time.millis() < until) {
-                  isServed(http.send("GET", Embargo.API + "/messages?" + filter, new byte[0]));
-                }
-              }
-              return true;
-            });
+        connections.stream().map(http -> Background.start(() -> list(http, filter, over))).toList();
     Future<Double> slowestProbe = Background.start(() -> probeUntilDone(listers));
-    bystanders.report(name, bystanders.watch(from, 5_000));
+    bystanders.report(name, bystanders.watch(trials.soon(), 5_000));
+    over.set(true);
+    for (Http http : connections) {
+      http.close();
+    }
     Background.results(listers);
     trials.report(
         Figure.millis(name + ": the slowest probe").atMost(1_000), slowestProbe.get(), "");
+  }
+
+  /** Lists again and again, until its connection is closed. */
+  private static boolean list(Http http, String filter, AtomicBoolean over) throws IOException {
+    while (!over.get()) {
+      try {
+        isServed(http.send("GET", Embargo.API + "/messages?" + filter, new byte[0]));
+      } catch (SocketException closed) {
+        if (!over.get()) {
+          throw closed;
+        }
+      }
+    }
+    return true;
   }
 
   /** Fails if the replica ever says that it is not ready. */
