@@ -179,6 +179,15 @@ use_browser() {
   PATH=$prefix/bin:$PATH
 }
 
+# Prints the folder of a Firefox with its libraries and geckodriver, or nothing if there is no way to get one.
+firefox_home() {
+  if conda_tool >/dev/null; then
+    cached firefox-157 install_from_conda firefox=157 geckodriver gtk3 alsa-lib
+  else
+    say "Without micromamba there is no Firefox, so the console is tested in Chromium alone"
+  fi
+}
+
 # Prints the folder of the JDK release that the image runs on, or nothing if there is no way to get it.
 image_java_home() {
   local java prefix

@@ -5,10 +5,12 @@ import dev.embargo.admission.AdmissionResult;
 import dev.embargo.control.Lookups;
 import dev.embargo.control.Scheduling;
 import dev.embargo.message.Caller;
+import dev.embargo.parsing.Draft;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.parsing.RequestTrace;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -25,6 +27,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that schedule messages. They read JSON whatever the content type says. */
 @Path(MessagesResource.PATH)
@@ -70,10 +73,16 @@ public final class NewMessagesResource {
       content = @Content(schema = @Schema(implementation = MessageView.class)))
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   @Work(Work.Kind.MESSAGE)
-  public Response schedule(@Context HttpServerRequest request, InputStream body) {
+  public Response schedule(
+      @Context HttpServerRequest request,
+      @HeaderParam("Idempotency-Key") @Nullable String idempotencyKey,
+      InputStream body) {
     Caller caller = callers.current();
+    Draft draft = traceOf(request).join(parser.parse(requests.whole(body)));
     AdmissionResult admitted =
-        scheduling.one(traceOf(request).join(parser.parse(requests.whole(body))), caller);
+        idempotencyKey == null || idempotencyKey.isBlank()
+            ? scheduling.one(draft, caller)
+            : scheduling.once(draft, idempotencyKey, caller);
     ItemResult result = ItemResult.of(admitted, callers.seesContent());
     if (result.problem() != null) {
       return result.problem().toResponse();

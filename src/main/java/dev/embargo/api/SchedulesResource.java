@@ -129,10 +129,16 @@ public final class SchedulesResource {
   @Operation(summary = "Show when a schedule would fire", description = "It needs no message.")
   @RequestBodySchema(RecurringRequest.class)
   @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
-  public Preview preview(@QueryParam("count") @DefaultValue("10") String count, InputStream body) {
+  public Preview preview(
+      @QueryParam("name") @Nullable String name,
+      @QueryParam("tenant") @Nullable String tenant,
+      @QueryParam("count") @DefaultValue("10") String count,
+      InputStream body) {
     return new Preview(
         schedules.preview(
-            requests.read(body, RecurringRequest.class).timing(), Numbers.whole("count", count)));
+            name == null ? null : key(name, tenant),
+            requests.read(body, RecurringRequest.class).timing(),
+            Numbers.whole("count", count)));
   }
 
   private ScheduleKey key(String name, @Nullable String tenant) {

@@ -6,13 +6,15 @@ import dev.embargo.control.FailureGroups;
 import dev.embargo.control.Statistics;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Times;
+import dev.embargo.recurring.Forecasts;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
-import java.util.List;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +24,20 @@ import org.jspecify.annotations.Nullable;
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(name = "Statistics")
 public final class StatisticsResource {
-  /** The intervals in order, the empty ones too. */
-  public record Forecast(List<Statistics.Interval> items) {}
-
   private final Statistics statistics;
+  private final Forecasts forecasts;
   private final FailureGroups groups;
   private final Callers callers;
   private final Limits limits;
 
-  StatisticsResource(Statistics statistics, FailureGroups groups, Callers callers, Limits limits) {
+  StatisticsResource(
+      Statistics statistics,
+      Forecasts forecasts,
+      FailureGroups groups,
+      Callers callers,
+      Limits limits) {
     this.statistics = statistics;
+    this.forecasts = forecasts;
     this.groups = groups;
     this.callers = callers;
     this.limits = limits;
@@ -52,17 +58,20 @@ public final class StatisticsResource {
       description =
           "By default the next 24 hours. The interval is whole minutes, such as 5m or 1h.")
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
-  public Forecast forecast(
+  @Work(Work.Kind.SEARCH)
+  public Forecasts.Forecast forecast(
       @QueryParam("from") @Nullable String from,
       @QueryParam("to") @Nullable String to,
       @QueryParam("interval") @Nullable String interval,
+      @QueryParam("zone") @Nullable String zoneName,
       @QueryParam("tenant") @Nullable String tenant) {
-    return new Forecast(
-        statistics.forecast(
-            scope(tenant),
-            from == null ? null : Times.start("from", from, null),
-            to == null ? null : Times.start("to", to, null),
-            interval == null ? null : Delays.millis("interval", interval)));
+    ZoneId zone = zoneName == null ? null : Times.zone("zone", zoneName);
+    return forecasts.of(
+        scope(tenant),
+        from == null ? null : Times.start("from", from, zone),
+        to == null ? null : Times.start("to", to, zone),
+        interval == null ? null : Delays.millis("interval", interval),
+        zone == null ? ZoneOffset.UTC : zone);
   }
 
   @GET
@@ -71,6 +80,7 @@ public final class StatisticsResource {
   @Operation(
       summary = "Group failed, rejected and retrying messages by cause",
       description = "A group's state and cause are the filter for its messages.")
+  @Work(Work.Kind.SEARCH)
   public FailureGroups.FailureGroupList problems(@QueryParam("tenant") @Nullable String tenant) {
     return groups.list(scope(tenant));
   }

@@ -1,6 +1,5 @@
 package dev.embargo.control;
 
-import dev.embargo.message.Destination;
 import dev.embargo.store.Database;
 import dev.embargo.store.FailureIndex;
 import dev.embargo.store.Tx;
@@ -19,7 +18,7 @@ public final class FailureGroups {
    *
    * @param state scheduled, for those that are being retried
    * @param more whether the counting stopped before the last
-   * @param destinations those of a few of the messages
+   * @param destinations the commonest of the {@code destinationCount} that were counted
    */
   public record FailureGroup(
       String state,
@@ -29,7 +28,8 @@ public final class FailureGroups {
       String advice,
       int count,
       boolean more,
-      List<Destination> destinations) {}
+      int destinationCount,
+      List<FailureIndex.Share> destinations) {}
 
   /** The largest group first. It is complete unless there are too many causes to list. */
   public record FailureGroupList(List<FailureGroup> items, boolean complete) {}
@@ -41,12 +41,11 @@ public final class FailureGroups {
   private static final int MOST_COUNTED = 10_000;
   private static final int MOST_COUNTED_IN_ALL = 40_000;
   private static final int LEAST_COUNTED = 100;
-  private static final int MOST_DESTINATIONS = 5;
 
   private final Database database;
 
   FailureGroups(Database database) {
-    this.database = database;
+    this.database = database.forSearches();
   }
 
   /** For one tenant, or with null for all. */
@@ -85,6 +84,7 @@ public final class FailureGroups {
         group.code().advice(group.state()),
         Math.min(group.count(), most),
         group.count() > most,
-        group.destinations().stream().limit(MOST_DESTINATIONS).toList());
+        group.destinationCount(),
+        group.destinations());
   }
 }

@@ -2,11 +2,14 @@ package dev.embargo.control;
 
 import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
+import dev.embargo.admission.Previews;
+import dev.embargo.admission.RepeatedRequests;
 import dev.embargo.admission.SharedCommits;
 import dev.embargo.config.Sources;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.Texts;
 import dev.embargo.parsing.ArrivalReader;
 import dev.embargo.parsing.Draft;
 import dev.embargo.parsing.DraftParser;
@@ -34,22 +37,38 @@ public final class Scheduling {
   private final Sources sources;
   private final Admission admission;
   private final SharedCommits sharedCommits;
+  private final RepeatedRequests repeatedRequests;
+  private final Previews previews;
 
   Scheduling(
       DraftParser parser,
       ArrivalReader reader,
       Sources sources,
       Admission admission,
-      SharedCommits sharedCommits) {
+      SharedCommits sharedCommits,
+      RepeatedRequests repeatedRequests,
+      Previews previews) {
     this.parser = parser;
     this.reader = reader;
     this.sources = sources;
     this.admission = admission;
     this.sharedCommits = sharedCommits;
+    this.repeatedRequests = repeatedRequests;
+    this.previews = previews;
   }
 
   public AdmissionResult one(Draft draft, Caller caller) {
     return sharedCommits.admit(read(draft, caller));
+  }
+
+  /** Stores nothing if a request of this caller with the same key has stored a message. */
+  public AdmissionResult once(Draft draft, String idempotencyKey, Caller caller) {
+    String key = Texts.name("Idempotency-Key", idempotencyKey, Texts.LONGEST_NAME);
+    return repeatedRequests.admit(read(draft, caller), caller.id() + "\n" + key);
+  }
+
+  public Previews.Preview preview(Draft draft, Caller caller) {
+    return previews.of(read(draft, caller));
   }
 
   private Instruction read(Draft draft, Caller caller) {

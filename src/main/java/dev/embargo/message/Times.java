@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +95,21 @@ public final class Times {
     }
     String text = value.toString();
     return UNSET.matcher(text).matches() || text.equals(FIRST_SECOND_OF_YEAR_1 + "000");
+  }
+
+  /** The clock change that skips or repeats a time which is written without an offset, if any. */
+  public static @Nullable ZoneOffsetTransition clockChange(
+      String text, @Nullable ZoneId givenZone) {
+    if (Numbers.read(text) != null) {
+      return null;
+    }
+    TemporalAccessor parsed = parse("time", text);
+    LocalTime time = parsed.query(TemporalQueries.localTime());
+    ZoneId ownZone = parsed.query(TemporalQueries.zoneId());
+    ZoneId zone = ownZone == null ? givenZone : ownZone;
+    return time == null || zone == null || parsed.query(TemporalQueries.offset()) != null
+        ? null
+        : Zones.rules(zone).getTransition(LocalDate.from(parsed).atTime(time));
   }
 
   public static ZoneId zone(String field, Object value) {

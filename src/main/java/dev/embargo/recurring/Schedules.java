@@ -65,11 +65,7 @@ public final class Schedules {
         tx -> {
           ScheduleRow old = ScheduleTable.lock(tx, key).orElse(null);
           long now = old == null ? ClockReading.now(tx) : occurrences.withdraw(tx, old);
-          // Saving at every deployment must not postpone an interval.
-          long since =
-              old != null && Objects.equals(old.definition().timing().every(), timing.every())
-                  ? old.since()
-                  : now;
+          long since = since(old, timing, now);
           if (old == null || !old.definition().timing().equals(timing)) {
             new Recurrence(timing, since).refuseIfNoneAfter(now);
           }
@@ -78,6 +74,13 @@ public final class Schedules {
           boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
           return new Saved(store(tx, row, stopped, old, now), old == null);
         });
+  }
+
+  /** Saving at every deployment must not postpone an interval. */
+  private static long since(@Nullable ScheduleRow old, Timing timing, long now) {
+    return old != null && Objects.equals(old.definition().timing().every(), timing.every())
+        ? old.since()
+        : now;
   }
 
   private void checkName(String name) {
@@ -163,11 +166,13 @@ public final class Schedules {
         });
   }
 
-  /** The times that a schedule would have if it were created now. */
-  public List<Instant> preview(Timing timing, long count) {
+  /** The times that a schedule would have if it were saved now, under a name or as a new one. */
+  public List<Instant> preview(@Nullable ScheduleKey key, Timing timing, long count) {
     int most = Numbers.fromOneTo("count", count, LONGEST_PREVIEW);
     long now = database.statements(ClockReading::now);
-    Recurrence times = new Recurrence(timing, now);
+    ScheduleRow old =
+        key == null ? null : database.statements(tx -> ScheduleTable.find(tx, key)).orElse(null);
+    Recurrence times = new Recurrence(timing, since(old, timing, now));
     times.refuseIfNoneAfter(now);
     return upcoming(times, now, most);
   }

@@ -1,6 +1,5 @@
 package dev.embargo.store;
 
-import dev.embargo.message.Destination;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
@@ -33,14 +32,22 @@ public final class FailureIndex {
   /** A cause that occurs, and how often in the tenant that was asked for, up to a few. */
   public record Found(long cause, int atLeast) {}
 
-  /** The messages with one cause, and the destinations of a few of them. */
-  public record Group(
-      State state, Reason code, String reason, int count, List<Destination> destinations) {}
+  /** How many messages of a group go to one destination. */
+  public record Share(String exchange, String routingKey, int count) {}
 
-  private record Example(State state, Reason code, String reason, Destination destination) {}
+  /**
+   * The messages with one cause, and the commonest of their {@code destinationCount} destinations.
+   */
+  public record Group(
+      State state,
+      Reason code,
+      String reason,
+      int count,
+      int destinationCount,
+      List<Share> destinations) {}
 
   private static final int FEW = 20;
-  private static final int EXAMPLES = 50;
+  private static final int MOST_DESTINATIONS = 10;
 
   private FailureIndex() {}
 
@@ -79,40 +86,53 @@ public final class FailureIndex {
   /** Counts no further than {@code most}. Empty if the last such message has just gone. */
   public static Optional<Group> group(
       Tx tx, Place place, long cause, @Nullable String tenant, int most) {
-    String latest =
-        """
-        select id from %1$s and %2$s = ? and tenant between ? and ?
-        order by tenant desc, id desc limit ?"""
-            .formatted(place.rows, place.cause);
-    int count =
-        tx.one(
-            "select count(*) from (%s) latest".formatted(latest),
-            row -> row.getInt(1),
-            cause,
-            least(tenant),
-            greatest(tenant),
-            most);
-    List<Example> examples =
+    List<Group> rows =
         tx.list(
             """
-            select distinct state, reason, exchange, routing_key, code
-            from (%s) latest, lateral (select * from message_record where id = latest.id offset 0) message
-            order by exchange, routing_key"""
-                .formatted(latest),
+            select min(state), min(code), min(reason), sum(count(*)) over (), count(*) over (),
+                   exchange, routing_key, count(*)
+            from (select id from %1$s and %2$s = ? and tenant between ? and ?
+                  order by tenant desc, id desc limit ?) latest,
+            lateral (select state, code, reason, exchange, routing_key from message_record
+                     where id = latest.id offset 0) message
+            group by exchange, routing_key order by count(*) desc, exchange, routing_key limit ?"""
+                .formatted(place.rows, place.cause),
             row ->
-                new Example(
+                new Group(
                     State.of(row.getString(1)),
-                    Reason.of(row.getString(5)),
-                    row.getString(2),
-                    new Destination(row.getString(3), row.getString(4))),
+                    Reason.of(row.getString(2)),
+                    row.getString(3),
+                    row.getInt(4),
+                    row.getInt(5),
+                    List.of(new Share(row.getString(6), row.getString(7), row.getInt(8)))),
             cause,
             least(tenant),
             greatest(tenant),
-            EXAMPLES);
-    List<Destination> destinations = examples.stream().map(Example::destination).toList();
-    return examples.stream()
+            most,
+            MOST_DESTINATIONS);
+    List<Share> shares = rows.stream().flatMap(row -> row.destinations().stream()).toList();
+    return rows.stream()
         .findFirst()
-        .map(first -> new Group(first.state(), first.code(), first.reason(), count, destinations));
+        .map(
+            first ->
+                new Group(
+                    first.state(),
+                    first.code(),
+                    first.reason(),
+                    first.count(),
+                    first.destinationCount(),
+                    shares));
+  }
+
+  /** How many messages wait for their next attempt, up to {@code most}. */
+  public static int retrying(Tx tx, @Nullable String tenant, int most) {
+    return tx.one(
+        "select count(*) from (select from %s and tenant between ? and ? order by %s limit ?) retrying"
+            .formatted(Place.RETRYING.rows, Place.RETRYING.cause),
+        row -> row.getInt(1),
+        least(tenant),
+        greatest(tenant),
+        most);
   }
 
   static String least(@Nullable String tenant) {

@@ -142,7 +142,7 @@ class ConsoleIT {
             http.get("/problems?tenant=mender")
                 .body()
                 .findValuesAsText("count")
-                .equals(List.of("2", "1")));
+                .equals(List.of("2", "2", "1", "1")));
     visit("mender", "problems");
     browser.sees(".cause", "no queue is bound", "Bind a queue", "x-delay is not a delay");
 

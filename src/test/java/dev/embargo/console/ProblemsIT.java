@@ -41,7 +41,7 @@ class ProblemsIT {
 
     JsonNode groups = groups("flood");
 
-    assertThat(groups.findValuesAsText("count")).containsExactly("10000", "1");
+    assertThat(groups).map(group -> group.path("count").asInt()).containsExactly(10_000, 1);
     assertThat(groups.findValuesAsText("more")).containsExactly("true", "false");
     assertThat(groups.at("/0/reason").asText()).startsWith("x-delay is not a delay");
     assertThat(groups.at("/1/advice").asText()).startsWith("Add the exchange");
@@ -64,8 +64,31 @@ class ProblemsIT {
 
     JsonNode problems = http.get("/problems?tenant=varied").expect(200);
 
-    assertThat(problems.findValuesAsText("count")).hasSize(25).containsOnly("2");
+    assertThat(problems.path("items"))
+        .map(group -> group.path("count").asInt())
+        .hasSize(25)
+        .containsOnly(2);
     assertThat(problems.required("complete").asBoolean()).isFalse();
+  }
+
+  @Test
+  void aGroupIsCountedByDestinationAndTheStatsCountWhatIsRetrying() {
+    http.post(
+        "/messages/batch",
+        IntStream.range(0, 15)
+            .mapToObj(i -> RestMessage.to("many." + Math.min(i, 11)).with("tenant", "many"))
+            .toList());
+
+    JsonNode group = awaitGroup("many", "scheduled", 15);
+
+    assertThat(group.path("destinationCount").asInt()).isEqualTo(12);
+    assertThat(group.path("destinations"))
+        .map(share -> share.path("routingKey").asText() + " " + share.path("count"))
+        .hasSize(10)
+        .startsWith("many.11 4", "many.0 1");
+    assertThat(stats("many").path("retrying").asInt()).isEqualTo(15);
+    assertThat(stats("nobody").path("retrying").asInt()).isZero();
+    bulk("cancel", filterOf(group, "many"));
   }
 
   @Test
@@ -114,7 +137,7 @@ class ProblemsIT {
   void aTimeLimitCutsAnActionIntoSlicesAndReleasingTwiceChangesNothingTwice() {
     http.put("/destinations?routingKey=sliced", Map.of("paused", true)).expect(200);
     RestMessage message = RestMessage.to("sliced").waiting().with("tenant", "sliced");
-    http.post("/messages/batch", Collections.nCopies(450, message)).expect(200);
+    http.post("/messages/batch", Collections.nCopies(2_250, message)).expect(200);
     Map<String, String> filter = Map.of("tenant", "sliced");
     Map<String, Object> request = new HashMap<>(Map.of("filter", filter, "timeLimit", "1ms"));
 
@@ -125,8 +148,8 @@ class ProblemsIT {
       request.put("cursor", slice.path("next").textValue());
     } while (request.get("cursor") != null);
 
-    assertThat(changed).containsExactly(200, 200, 50);
-    assertThat(stats("sliced").at("/overdue/count").asInt()).isEqualTo(450);
+    assertThat(changed).containsExactly(1_000, 1_000, 250);
+    assertThat(stats("sliced").at("/overdue/count").asInt()).isEqualTo(2_250);
     assertThat(bulk("release", filter).path("changed").asInt()).isZero();
   }
 
