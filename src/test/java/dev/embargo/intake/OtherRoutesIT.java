@@ -15,6 +15,7 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
 import java.time.Instant;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,30 @@ class OtherRoutesIT {
 
     assertThat(sandbox.api().awaitByMessageId("as-map", "rejected").path("reason").asText())
         .contains("AMQP 1.0 map");
+  }
+
+  @Test
+  void anAmqp10TimestampIsNeverEarly() throws Exception {
+    Instant start = Instant.parse("2040-01-01T00:00:00.930Z");
+
+    send(
+        "stamp",
+        Message.create("x")
+            .messageId("annotated")
+            .annotation("x-opt-delivery-time", Date.from(start)));
+    send(
+        "stamp",
+        Message.create("x").messageId("property").property("x-visible-from", Date.from(start)));
+
+    for (String id : List.of("annotated", "property")) {
+      if (isRabbitMq3()) {
+        assertThat(sandbox.api().awaitByMessageId(id, "rejected").path("reason").asText())
+            .contains("hides a header");
+      } else {
+        assertThat(start(sandbox.api().awaitByMessageId(id, "scheduled")))
+            .isBetween(start, start.plusSeconds(1));
+      }
+    }
   }
 
   @Test
@@ -163,13 +188,15 @@ class OtherRoutesIT {
 
   private static org.apache.qpid.protonj2.client.Connection connect(Client client)
       throws Exception {
-    return client.connect(
-        setting("RABBITMQ_HOST"),
-        Integer.parseInt(setting("RABBITMQ_PORT")),
+    ConnectionOptions options =
         new ConnectionOptions()
             .user(setting("RABBITMQ_USERNAME"))
             .password(setting("RABBITMQ_PASSWORD"))
-            .virtualHost("vhost:" + sandbox.broker().virtualHost()));
+            .virtualHost("vhost:" + sandbox.broker().virtualHost());
+    // RabbitMQ 3 offers an anonymous login first.
+    options.saslOptions().addAllowedMechanism("PLAIN");
+    return client.connect(
+        setting("RABBITMQ_HOST"), Integer.parseInt(setting("RABBITMQ_PORT")), options);
   }
 
   private static boolean isRabbitMq3() {
