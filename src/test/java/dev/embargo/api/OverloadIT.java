@@ -142,6 +142,7 @@ class OverloadIT {
       sandbox.database().awaitBlockedWriter();
       sandbox.broker().publish(AmqpMessage.to("punctual").header("x-delay", 100));
       inbox.awaitOne();
+      assertThat(sandbox.database().blockedWriters()).as("cancels that still wait").isPositive();
       Wait.until("a refusal", () -> replies.stream().anyMatch(CompletableFuture::isDone));
       assertReady();
     }
