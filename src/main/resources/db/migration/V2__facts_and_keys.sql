@@ -75,6 +75,7 @@ end $$;
 
 alter table scheduled_message
   add scheduled_by text,   -- the caller who may redirect it or bring it forward, besides an operator
+  add replays      bigint, -- in a replay, the message that it sends again
   add closes       bigint, -- in a closing event, the message that it closes
   -- The window that a rejected message stated, which a correction under its key inherits. The
   -- largest bigint is a start that could not be read.
@@ -116,7 +117,7 @@ select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.rep
        coalesce(o.state, 'scheduled') as state, t.due_at, o.ended_at,
        coalesce(t.attempts, o.attempts) as attempts, coalesce(t.reason, o.reason) as reason,
        o.field, o.value, coalesce(t.code, o.code) as code, coalesce(o.may_have_left, false) as may_have_left,
-       m.closes,
+       m.closes, m.replays,
        case when m.on_close is not null
             then (select closing_event_id from closing_event where message_id = m.id) end as closing_event,
        case when m.on_close is not null then (

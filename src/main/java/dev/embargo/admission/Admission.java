@@ -120,6 +120,7 @@ public final class Admission {
     EarlierMessages.retire(tx, changes.retired);
     storing.store(tx, changes.added(), now);
     cancelling.replace(tx, Ids.of(changes.replaced));
+    cancelling.stopReplays(tx, Ids.of(changes.corrected));
     cancelling.setAside(tx, Ids.of(changes.setAside));
     changes.cancelledBySender.forEach((sender, ids) -> cancelling.cancel(tx, Ids.of(ids), sender));
     EarlierMessages.countRepeats(tx, changes.repeated);

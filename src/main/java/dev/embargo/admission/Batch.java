@@ -125,6 +125,9 @@ final class Batch {
     if (latest != null && latest.state == State.SCHEDULED) {
       changes.replace(latest);
     }
+    if (latest != null && latest.state == State.DELIVERED) {
+      changes.corrected.add(latest.id);
+    }
     key.accept(added);
     see(name, message.version());
     return stored(added);

@@ -18,6 +18,10 @@ final class Changes {
   private final List<ExistingMessage> added = new ArrayList<>();
   final List<Long> replaced = new ArrayList<>();
   final List<Long> setAside = new ArrayList<>();
+
+  /** Delivered messages that have a later one under their key now. */
+  final List<Long> corrected = new ArrayList<>();
+
   final List<Long> repeated = new ArrayList<>();
   final List<Long> retired = new ArrayList<>();
   final List<Storing.Ignored> ignored = new ArrayList<>();

@@ -31,6 +31,7 @@ public record MessageView(
     @Nullable String closingEvent,
     @Nullable String closingEventState,
     @Nullable String closes,
+    @Nullable String replays,
     @Nullable String type,
     @Nullable String appId,
     @Nullable Integer size,
@@ -52,8 +53,8 @@ public record MessageView(
         message.state,
         message.exchange,
         message.routingKey,
-        time(message.startsAt),
-        time(message.endsAt),
+        Window.instant(message.startsAt),
+        Window.instant(message.endsAt),
         message.key,
         message.version,
         message.tenant.isEmpty() ? null : message.tenant,
@@ -61,12 +62,13 @@ public record MessageView(
         Objects.toString(message.closingEvent, null),
         message.closingEventState,
         Objects.toString(message.closes, null),
+        Objects.toString(message.replays, null),
         message.type,
         message.appId,
         message.bodySize,
         Instant.ofEpochMilli(message.acceptedAt),
-        message.attempts == 0 ? null : time(message.dueAt),
-        time(message.endedAt),
+        message.attempts == 0 ? null : Window.instant(message.dueAt),
+        Window.instant(message.endedAt),
         message.attempts,
         message.repeats,
         message.code,
@@ -86,12 +88,13 @@ public record MessageView(
         State.SCHEDULED.label(),
         addressing.destination().exchange(),
         addressing.destination().routingKey(),
-        time(row.startsAt()),
-        time(row.endsAt()),
+        Window.instant(row.startsAt()),
+        Window.instant(row.endsAt()),
         addressing.key(),
         addressing.version(),
         addressing.tenant().isEmpty() ? null : addressing.tenant(),
         addressing.onClose(),
+        null,
         null,
         null,
         null,
@@ -107,9 +110,5 @@ public record MessageView(
         null,
         null,
         null);
-  }
-
-  static @Nullable Instant time(@Nullable Long millis) {
-    return millis == null || millis == Window.NEVER ? null : Instant.ofEpochMilli(millis);
   }
 }

@@ -128,6 +128,14 @@ public final class MessagesResource {
       schema = @Schema(implementation = String.class))
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   @Parameter(
+      name = "endedAfter",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "endedBefore",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
       name = "search",
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))
@@ -210,6 +218,16 @@ public final class MessagesResource {
   @RolesAllowed(Role.OPERATOR)
   public Response release(@PathParam("id") String id) {
     releases.byId(Ids.parse(id), callers.current());
+    return detail(id);
+  }
+
+  @POST
+  @Path("{id}/restore")
+  @Operation(summary = "Undo the cancel of a message")
+  @APIResponseSchema(DetailView.class)
+  @RolesAllowed(Role.OPERATOR)
+  public Response restore(@PathParam("id") String id) {
+    retries.restore(Ids.parse(id), callers.current());
     return detail(id);
   }
 

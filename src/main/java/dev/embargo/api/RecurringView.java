@@ -3,6 +3,7 @@ package dev.embargo.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.embargo.message.Timing;
+import dev.embargo.message.Window;
 import dev.embargo.recurring.Schedules;
 import dev.embargo.store.ScheduleRow;
 import java.time.Duration;
@@ -44,8 +45,8 @@ public record RecurringView(
         timing.cron(),
         duration(timing.every()),
         timing.zone(),
-        MessageView.time(timing.startAt()),
-        MessageView.time(timing.endAt()),
+        Window.instant(timing.startAt()),
+        Window.instant(timing.endAt()),
         duration(definition.window()),
         definition.missed(),
         row.paused(),

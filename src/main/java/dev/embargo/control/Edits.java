@@ -6,10 +6,8 @@ import dev.embargo.config.Sources;
 import dev.embargo.lifecycle.LockedMessage;
 import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.lifecycle.Moving;
-import dev.embargo.message.Addressing;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Content;
-import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
@@ -17,7 +15,6 @@ import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
-import dev.embargo.message.Window;
 import dev.embargo.parsing.Draft;
 import dev.embargo.parsing.JsonEnvelope;
 import dev.embargo.parsing.Misspellings;
@@ -26,13 +23,11 @@ import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.MessageRow;
 import jakarta.inject.Singleton;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a message that has not been delivered. */
@@ -130,7 +125,7 @@ public final class Edits {
   private MessageRow edited(MessageRow old, Draft change, long now) {
     Source source = sources.of(old.addressing());
     Content content = content(old, change);
-    Addressing addressing = old.addressing().with(destination(old, change, source));
+
     boolean valid = old.identity().valid();
     MessageRow.Identity identity =
         content.messageId().equals(old.content().messageId())
@@ -138,44 +133,18 @@ public final class Edits {
             : MessageRow.Identity.unique(content, valid);
     StatedWindow stated =
         WindowChange.of(change, source, content, valid ? old.content().body() : null);
-    if (!valid) {
-      // Whatever no edit has set is read from the message again when it is retried.
-      Window window = stated.resolve(now, new Window(now, Window.NEVER));
-
-      return new MessageRow(
-          old.id(),
-          old.origin(),
-          identity,
-          stated.statesStart() ? Long.valueOf(window.start()) : old.startsAt(),
-          stated.end() != null ? Long.valueOf(window.end()) : old.endsAt(),
-          addressing,
-          content,
-          old.parked(),
-          old.statedWindow());
-    }
-    Window window = stated.resolve(now, old.window());
-    if (window.start() >= window.end()) {
-      throw Refusal.invalid(
-          "visibleTo", Instant.ofEpochMilli(window.end()), "must be later than the start");
-    }
-    sources.checkClosingEvent(addressing);
-    return new MessageRow(old.id(), old.origin(), identity, window, addressing, content);
+    return new Placement(
+            stated,
+            0,
+            named(change, DirectiveName.EXCHANGE),
+            named(change, DirectiveName.ROUTING_KEY))
+        .apply(old, sources, now)
+        .with(identity, content);
   }
 
-  private Destination destination(MessageRow old, Draft change, Source source) {
-    Destination was = old.addressing().destination();
-    BiFunction<DirectiveName, String, String> named =
-        (directiveName, otherwise) -> {
-          Object value = change.fields().get(directiveName);
-          return value == null ? otherwise : limits.checkedName(directiveName.field(), value);
-        };
-    Destination destination =
-        new Destination(
-            named.apply(DirectiveName.EXCHANGE, was.exchange()),
-            named.apply(DirectiveName.ROUTING_KEY, was.routingKey()));
-    return destination.equals(was)
-        ? was
-        : sources.checked(source, destination, DirectiveName.EXCHANGE.field());
+  private @Nullable String named(Draft change, DirectiveName field) {
+    Object value = change.fields().get(field);
+    return value == null ? null : limits.checkedName(field.field(), value);
   }
 
   private Content content(MessageRow old, Draft change) {

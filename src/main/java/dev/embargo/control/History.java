@@ -2,6 +2,8 @@ package dev.embargo.control;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.config.Source;
+import dev.embargo.message.Window;
+import dev.embargo.store.MessageEvent;
 import dev.embargo.store.MessageRecord;
 import dev.embargo.store.Records;
 import java.time.Instant;
@@ -16,7 +18,33 @@ public final class History {
   /** One thing that happened. Repeats are counted, not timed, so theirs has no time. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Entry(
-      @Nullable Instant at, String event, @Nullable String by, @Nullable String detail) {}
+      @Nullable Instant at,
+      String event,
+      @Nullable String by,
+      @Nullable String detail,
+      @Nullable Before before) {
+    Entry(@Nullable Instant at, String event, @Nullable String by, @Nullable String detail) {
+      this(at, event, by, detail, null);
+    }
+  }
+
+  /** Where a message stood before a change. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Before(
+      @Nullable Instant visibleFrom,
+      @Nullable Instant visibleTo,
+      String exchange,
+      String routingKey) {
+    static @Nullable Before of(MessageEvent event) {
+      return event.oldExchange == null || event.oldRoutingKey == null
+          ? null
+          : new Before(
+              Window.instant(event.oldStartsAt),
+              Window.instant(event.oldEndsAt),
+              event.oldExchange,
+              event.oldRoutingKey);
+    }
+  }
 
   private History() {}
 
@@ -40,7 +68,11 @@ public final class History {
             event ->
                 timed.add(
                     new Entry(
-                        Instant.ofEpochMilli(event.at), event.kind, event.actor, event.detail)));
+                        Instant.ofEpochMilli(event.at),
+                        event.kind,
+                        event.actor,
+                        event.detail,
+                        Before.of(event))));
     if (message.endedAt != null) {
       timed.add(
           new Entry(Instant.ofEpochMilli(message.endedAt), message.state, null, message.reason));

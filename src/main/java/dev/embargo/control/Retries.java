@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Schedules failed, rejected and expired messages again, each validated anew. */
+/** Schedules failed, rejected, expired and cancelled messages again, each validated anew. */
 @Singleton
 public final class Retries {
   private final Database database;
@@ -55,6 +55,16 @@ public final class Retries {
   public void byId(long id, Caller caller) {
     database.change(
         tx -> retry(tx, List.of(MessageLocks.one(tx, id, false, caller)), caller).orThrow());
+  }
+
+  /** Undoes a cancel. */
+  public void restore(long id, Caller caller) {
+    database.change(
+        tx -> restore(tx, List.of(MessageLocks.one(tx, id, false, caller)), caller).orThrow());
+  }
+
+  Changed restore(Tx tx, List<LockedMessage> messages, Caller caller) {
+    return reopening.restore(tx, messages, ClockReading.now(tx), WaysIn.rest(caller));
   }
 
   Changed retry(Tx tx, List<LockedMessage> messages, Caller caller) {

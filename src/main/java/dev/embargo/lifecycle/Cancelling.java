@@ -1,10 +1,13 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.Ending;
+import dev.embargo.message.Reason;
+import dev.embargo.message.State;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.HistoryTable;
 import dev.embargo.store.Ids;
+import dev.embargo.store.MessageTable;
 import dev.embargo.store.OutcomeTable;
 import dev.embargo.store.TimerRow;
 import dev.embargo.store.TimerTable;
@@ -20,6 +23,12 @@ import java.util.stream.Stream;
 /** Ends messages before their time. */
 @Singleton
 public final class Cancelling {
+  private static final Ending OUTDATED_REPLAY =
+      Ending.of(
+          State.REPLACED,
+          Reason.SUPERSEDED,
+          "Its original was corrected or taken down before this replay could leave.");
+
   private final Moving moving;
 
   Cancelling(Moving moving) {
@@ -75,6 +84,13 @@ public final class Cancelling {
         "taken down",
         by,
         "Its closing event was made due before the end of the window.");
+    stopReplays(tx, Ids.of(waiting, closed));
     return Ids.of(waiting, closed);
+  }
+
+  /** Ends the waiting replays of messages that have been corrected or taken down. */
+  public void stopReplays(Tx tx, long[] originals) {
+    TimerTable.end(
+        tx, MessageLocks.timers(tx, MessageTable.replaysOf(tx, originals)), OUTDATED_REPLAY);
   }
 }

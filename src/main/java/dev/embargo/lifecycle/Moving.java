@@ -1,10 +1,7 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.config.Sources;
-import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
-import dev.embargo.message.StatedWindow;
-import dev.embargo.message.Window;
 import dev.embargo.store.Database;
 import dev.embargo.store.HistoryTable;
 import dev.embargo.store.Ids;
@@ -57,32 +54,46 @@ public final class Moving {
       TimerTable.move(
           tx, List.of(moveTo(old, edited, edited.content().size(), now)), database.lanes());
     }
-    long[] ids = {old.id()};
-    closingEvents.follow(tx, ids);
-    HistoryTable.add(tx, ids, "edited", by, detail);
+    closingEvents.follow(tx, new long[] {old.id()});
+    HistoryTable.addChanges(tx, List.of(old.row()), "edited", by, detail, null);
   }
 
-  /** Gives scheduled messages this start, this end, or both. */
-  public Changed reschedule(
-      Tx tx, List<LockedMessage> messages, StatedWindow stated, long now, String by) {
-    List<Refusal> refused = new ArrayList<>();
-    List<TimerTable.Move> moves = new ArrayList<>();
-    for (LockedMessage message : messages) {
-      try {
-        Window window = stated.resolve(now, message.row().window());
-        TimerTable.Move move =
-            moveTo(message, message.row().with(window), timerOf(message).size(), now);
-        if (!window.equals(message.row().window())) {
-          moves.add(move);
-        }
-      } catch (Refusal refusal) {
-        refused.add(refusal);
-      }
+  /** A message with the window and destination that it is to get. */
+  public record Change(LockedMessage old, MessageRow changed) {}
+
+  /**
+   * Refuses a window that has closed, unless the message has ended and so can wait for a further
+   * edit.
+   */
+  public void check(Change change, long now) {
+    if (change.old().state() == State.SCHEDULED) {
+      dueTime(change.changed(), now);
     }
-    long[] moved = apply(tx, moves);
-    closingEvents.follow(tx, moved);
-    HistoryTable.add(tx, moved, "edited", by, "Rescheduled with others.");
-    return new Changed(moved.length, refused);
+  }
+
+  /** Stores changes that have passed {@link #check}. */
+  public void reschedule(
+      Tx tx, List<Change> changes, long now, String by, @Nullable BulkAction action) {
+    if (changes.isEmpty()) {
+      return;
+    }
+    MessageTable.move(tx, changes.stream().map(Change::changed).toList());
+    TimerTable.move(
+        tx,
+        changes.stream()
+            .filter(change -> change.old().state() == State.SCHEDULED)
+            .map(
+                change -> moveTo(change.old(), change.changed(), timerOf(change.old()).size(), now))
+            .toList(),
+        database.lanes());
+    closingEvents.follow(tx, Ids.of(changes, change -> change.old().id()));
+    HistoryTable.addChanges(
+        tx,
+        changes.stream().map(change -> change.old().row()).toList(),
+        "edited",
+        by,
+        "Rescheduled with others.",
+        action == null ? null : action.id());
   }
 
   /** Makes scheduled messages due now, in the order of their starts. */
@@ -92,17 +103,24 @@ public final class Moving {
             .collect(
                 Collectors.partitioningBy(
                     message -> DueTime.atOnce(message.row().window(), now).isTooLate(now)));
-    long[] released = makeDue(tx, tooLate.getOrDefault(false, List.of()), now);
-    HistoryTable.add(tx, released, "released", by, "Made due at once.");
+    List<LockedMessage> released = tooLate.getOrDefault(false, List.of());
+    makeDue(tx, released, now);
+    HistoryTable.addChanges(
+        tx,
+        released.stream().map(LockedMessage::row).toList(),
+        "released",
+        by,
+        "Made due at once.",
+        null);
     return new Changed(
-        released.length,
+        released.size(),
         tooLate.getOrDefault(true, List.of()).stream()
             .map(message -> message.row().window().closed())
             .toList());
   }
 
   /** They all get one due time, so new turns keep their order. */
-  long[] makeDue(Tx tx, List<LockedMessage> messages, long now) {
+  void makeDue(Tx tx, List<LockedMessage> messages, long now) {
     List<TimerTable.Move> moves = new ArrayList<>();
     long turn = 0;
     for (LockedMessage message : messages.stream().sorted(BY_START).toList()) {
@@ -115,7 +133,10 @@ public final class Moving {
               due.at() < now ? timerOf(message).turn() : turn,
               timerOf(message).size()));
     }
-    return apply(tx, moves);
+    if (!moves.isEmpty()) {
+      MessageTable.move(tx, moves.stream().map(TimerTable.Move::message).toList());
+      TimerTable.move(tx, moves, database.lanes());
+    }
   }
 
   /**
@@ -123,7 +144,7 @@ public final class Moving {
    * attempt.
    */
   private TimerTable.Move moveTo(LockedMessage old, MessageRow changed, int size, long now) {
-    DueTime due = DueTime.of(changed, sources.named(changed.addressing().source())).orRefuse(now);
+    DueTime due = dueTime(changed, now);
     boolean sameTurn =
         old.row().window().start() == changed.window().start()
             && old.row().addressing().equals(changed.addressing());
@@ -132,12 +153,8 @@ public final class Moving {
         : new TimerTable.Move(changed, due.at(), changed.id(), size);
   }
 
-  private long[] apply(Tx tx, List<TimerTable.Move> moves) {
-    if (!moves.isEmpty()) {
-      MessageTable.moveWindows(tx, moves.stream().map(TimerTable.Move::message).toList());
-      TimerTable.move(tx, moves, database.lanes());
-    }
-    return Ids.of(moves, move -> move.message().id());
+  private DueTime dueTime(MessageRow message, long now) {
+    return DueTime.of(message, sources.of(message.addressing())).orRefuse(now);
   }
 
   private static TimerRow timerOf(LockedMessage scheduled) {

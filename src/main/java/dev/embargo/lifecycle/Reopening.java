@@ -16,10 +16,13 @@ import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -60,8 +63,9 @@ public final class Reopening {
                   + message.state().label());
         }
         refuseIfSucceeded(tx, row.id(), row.addressing().scheduleKey());
+        // Some queues may have taken an attempt that another refused, whatever its start is now.
         if (row.identity().valid()) {
-          timers.add(timer(row, Objects.requireNonNull(sizes.get(row.id())), now));
+          timers.add(timer(tx, row, Objects.requireNonNull(sizes.get(row.id())), now, true));
         } else {
           readmit.accept(row);
         }
@@ -70,12 +74,50 @@ public final class Reopening {
         refused.add(refusal);
       }
     }
-    long[] valid = Ids.of(timers, timer -> timer.message().id());
-    OutcomeTable.reopen(tx, valid);
-    TimerTable.insert(tx, timers, database.lanes());
-    closingEvents.follow(tx, valid);
+    schedule(tx, timers);
     HistoryTable.add(tx, Ids.of(reopened), "retried", by, "Scheduled again.");
     return new Changed(reopened.size(), refused);
+  }
+
+  /**
+   * Undoes the cancel of these locked messages. One that was scheduled is so again, and one that
+   * was discarded waits for a person again.
+   */
+  public Changed restore(Tx tx, List<LockedMessage> messages, long now, String by) {
+    long[] ids = Ids.of(messages, LockedMessage::id);
+    Map<Long, Boolean> mayHaveLeft = OutcomeTable.cancelled(tx, ids);
+    Map<Long, Integer> sizes = MessageTable.sizes(tx, ids);
+    Set<Long> restored = new HashSet<>();
+    Arrays.stream(OutcomeTable.undoDiscard(tx, ids)).forEach(restored::add);
+    List<Refusal> refused = new ArrayList<>();
+    List<TimerTable.NewTimer> timers = new ArrayList<>();
+    for (LockedMessage message :
+        messages.stream().filter(one -> !restored.contains(one.id())).toList()) {
+      try {
+        Boolean wasDue = mayHaveLeft.get(message.id());
+        if (wasDue == null) {
+          throw Refusal.of(
+              Refusal.Kind.CONFLICT,
+              "Only a message that someone has cancelled or discarded can be restored");
+        }
+        refuseIfSucceeded(tx, message.id(), message.row().addressing().scheduleKey());
+        timers.add(
+            timer(tx, message.row(), Objects.requireNonNull(sizes.get(message.id())), now, wasDue));
+        restored.add(message.id());
+      } catch (Refusal refusal) {
+        refused.add(refusal);
+      }
+    }
+    schedule(tx, timers);
+    HistoryTable.add(tx, Ids.of(restored), "restored", by, "The cancel was undone.");
+    return new Changed(restored.size(), refused);
+  }
+
+  private void schedule(Tx tx, List<TimerTable.NewTimer> timers) {
+    long[] ids = Ids.of(timers, timer -> timer.message().id());
+    OutcomeTable.reopen(tx, ids);
+    TimerTable.insert(tx, timers, database.lanes());
+    closingEvents.follow(tx, ids);
   }
 
   /**
@@ -99,12 +141,14 @@ public final class Reopening {
     }
   }
 
-  private TimerTable.NewTimer timer(MessageRow message, int size, long now) {
+  private TimerTable.NewTimer timer(Tx tx, MessageRow message, int size, long now, boolean wasDue) {
+    if (message.origin().replays() != null || message.origin().closes() != null) {
+      Replaying.refuseIfOutdated(tx, message);
+    }
     Source source = sources.of(message.addressing());
     sources.checked(source, message.addressing().destination(), DirectiveName.EXCHANGE.field());
     sources.checkClosingEvent(message.addressing());
-    // Some queues may have taken an attempt that another refused, whatever its start is now.
     return new TimerTable.NewTimer(
-        message, DueTime.of(message, source).orRefuse(now).at(), size, true);
+        message, DueTime.of(message, source).orRefuse(now).at(), size, wasDue);
   }
 }

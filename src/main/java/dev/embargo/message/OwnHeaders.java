@@ -7,6 +7,7 @@ public final class OwnHeaders {
   public static final String EXPIRES_AT = "x-embargo-expires-at";
   public static final String USER_ID = "x-embargo-user-id";
   public static final String CLOSES = "x-embargo-closes";
+  public static final String REPLAYS = "x-embargo-replays";
 
   private OwnHeaders() {}
 }

@@ -14,6 +14,11 @@ public record Window(long start, long end) {
     return new Window(start, end == null ? NEVER : end);
   }
 
+  /** A start or an end as replies give it; null for none. */
+  public static @Nullable Instant instant(@Nullable Long millis) {
+    return millis == null || millis == NEVER ? null : Instant.ofEpochMilli(millis);
+  }
+
   public boolean hasEnd() {
     return end != NEVER;
   }

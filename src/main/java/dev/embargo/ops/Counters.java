@@ -2,6 +2,7 @@ package dev.embargo.ops;
 
 import dev.embargo.admission.AdmissionResult;
 import dev.embargo.admission.Admitted;
+import dev.embargo.lifecycle.Replaying;
 import dev.embargo.message.State;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.release.Released;
@@ -23,7 +24,8 @@ import java.util.stream.LongStream;
 @Startup
 @Singleton
 final class Counters {
-  private static final List<String> WAYS_IN = List.of("amqp", "rest", "outbox", "schedule");
+  private static final List<String> WAYS_IN =
+      List.of("amqp", "rest", "outbox", "schedule", "replay");
 
   private final MeterRegistry registry;
   private final Counter duplicates;
@@ -83,6 +85,10 @@ final class Counters {
     String way = batch.instructions().get(0).wayIn().split(" ", 2)[0];
     accepted(way.toLowerCase(Locale.ROOT)).increment(stored);
     duplicates.increment(repeated);
+  }
+
+  void replayed(@Observes Replaying.Replayed replayed) {
+    accepted("replay").increment(replayed.ids().length);
   }
 
   void ended(@Observes Ended ended) {

@@ -8,12 +8,15 @@ import dev.embargo.message.Texts;
 import dev.embargo.message.Times;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages are meant. Null leaves a field free. The due times are exclusive bounds in epoch
- * milliseconds, on the next attempt of a scheduled message and on the start of any other.
+ * Which messages are meant. Null leaves a field free. The times are exclusive bounds in epoch
+ * milliseconds; the due times are on the next attempt of a scheduled message and on the start of
+ * any other.
  *
  * @param search an id, a key, a message id or a correlation id
  * @param cause see {@link FailureIndex}
@@ -32,6 +35,8 @@ public record Filter(
     @Nullable String appId,
     @Nullable Long dueAfter,
     @Nullable Long dueBefore,
+    @Nullable Long endedAfter,
+    @Nullable Long endedBefore,
     @Nullable String search,
     @Nullable Long cause,
     boolean closingEvents) {
@@ -49,6 +54,8 @@ public record Filter(
           "appId",
           "dueAfter",
           "dueBefore",
+          "endedAfter",
+          "endedBefore",
           "search",
           "cause");
 
@@ -70,6 +77,8 @@ public record Filter(
     String cause = text.apply("cause");
     Object after = given.get("dueAfter");
     Object before = given.get("dueBefore");
+    Object endedAfter = given.get("endedAfter");
+    Object endedBefore = given.get("endedBefore");
     return new Filter(
         state == null ? null : State.of(state),
         exchange == null ? null : new Destination(exchange, "").exchange(),
@@ -83,6 +92,8 @@ public record Filter(
         text.apply("appId"),
         after == null ? null : Times.end("dueAfter", after, null),
         before == null ? null : Times.start("dueBefore", before, null),
+        endedAfter == null ? null : Times.end("endedAfter", endedAfter, null),
+        endedBefore == null ? null : Times.start("endedBefore", endedBefore, null),
         text.apply("search"),
         cause == null ? null : Long.valueOf(FailureIndex.decode(cause)),
         true);
@@ -106,8 +117,16 @@ public record Filter(
         appId,
         dueAfter,
         dueBefore,
+        endedAfter,
+        endedBefore,
         search,
         cause,
         other != State.SCHEDULED || type != null || messageId != null);
+  }
+
+  /** Whether an index leads straight to what it matches. */
+  boolean namesMessages() {
+    return Stream.of(messageId, correlationId, key, keyPrefix, search, cause)
+        .anyMatch(Objects::nonNull);
   }
 }

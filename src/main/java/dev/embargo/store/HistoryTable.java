@@ -1,28 +1,69 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Destination;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The statements that add to a message's history. A detail names fields, never their values. */
 public final class HistoryTable {
   /** One thing that happened to one message. */
-  public record Entry(long messageId, String kind, String actor, String detail) {}
+  public record Entry(
+      long messageId, String kind, String actor, String detail, @Nullable Long action) {
+    public Entry(long messageId, String kind, String actor, String detail) {
+      this(messageId, kind, actor, detail, null);
+    }
+  }
 
   private HistoryTable() {}
 
   public static void add(Tx tx, List<Entry> entries) {
     tx.copy(
-        "copy message_event (message_id, kind, actor, detail) from stdin binary",
+        "copy message_event (message_id, kind, actor, detail, action) from stdin binary",
         entries,
         (out, entry) ->
-            out.row(4)
+            out.row(5)
                 .bigint(entry.messageId())
                 .text(entry.kind())
                 .text(entry.actor())
-                .text(entry.detail()));
+                .text(entry.detail())
+                .bigint(entry.action()));
   }
 
   public static void add(Tx tx, long[] ids, String kind, String actor, String detail) {
     add(tx, Arrays.stream(ids).mapToObj(id -> new Entry(id, kind, actor, detail)).toList());
+  }
+
+  /** Records a change of these messages, as they were before it. */
+  public static void addChanges(
+      Tx tx,
+      List<MessageRow> before,
+      String kind,
+      String actor,
+      String detail,
+      @Nullable Long action) {
+    tx.copy(
+        """
+        copy message_event (message_id, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key)
+        from stdin binary""",
+        before,
+        (out, row) -> {
+          Destination destination = row.addressing().destination();
+          out.row(9).bigint(row.id()).text(kind).text(actor).text(detail).bigint(action);
+          out.bigint(row.startsAt())
+              .bigint(row.endsAt())
+              .text(destination.exchange())
+              .text(destination.routingKey());
+        });
+  }
+
+  /** When an action was applied to each of these messages, for those that it has been. */
+  public static Map<Long, Long> applied(Tx tx, long[] ids, long action) {
+    return tx.map(
+        "select message_id, min(at) from message_event where message_id = any(?) and action = ? group by 1",
+        row -> Map.entry(row.getLong(1), row.getLong(2)),
+        ids,
+        action);
   }
 }

@@ -15,4 +15,8 @@ public class MessageEvent {
   public String kind;
   public @Nullable String actor;
   public String detail;
+  public @Nullable Long oldStartsAt;
+  public @Nullable Long oldEndsAt;
+  public @Nullable String oldExchange;
+  public @Nullable String oldRoutingKey;
 }

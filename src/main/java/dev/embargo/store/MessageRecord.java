@@ -40,6 +40,7 @@ public class MessageRecord {
   public @Nullable String value;
   public boolean mayHaveLeft;
   public @Nullable Long closes;
+  public @Nullable Long replays;
   public @Nullable Long closingEvent;
   public @Nullable String closingEventState;
 }

@@ -30,12 +30,28 @@ public record MessageRow(
    * When and how it came, and how often it has been changed since.
    *
    * @param sender the id of the caller who scheduled it, if it came with a login
+   * @param replays in a replay, the id of the message that it sends again
    * @param closes in a closing event, the id of the message that it closes
    */
   public record Origin(
-      long acceptedAt, String wayIn, int revision, @Nullable String sender, @Nullable Long closes) {
+      long acceptedAt,
+      String wayIn,
+      int revision,
+      @Nullable String sender,
+      @Nullable Long closes,
+      @Nullable Long replays) {
+    /** Of a message that is no replay. */
+    public Origin(
+        long acceptedAt,
+        String wayIn,
+        int revision,
+        @Nullable String sender,
+        @Nullable Long closes) {
+      this(acceptedAt, wayIn, revision, sender, closes, null);
+    }
+
     public Origin revised() {
-      return new Origin(acceptedAt, wayIn, revision + 1, sender, closes);
+      return new Origin(acceptedAt, wayIn, revision + 1, sender, closes, replays);
     }
   }
 
@@ -73,5 +89,10 @@ public record MessageRow(
   public MessageRow with(Identity other) {
     return new MessageRow(
         id, origin, other, startsAt, endsAt, addressing, content, parked, statedWindow);
+  }
+
+  public MessageRow with(Identity other, Content edited) {
+    return new MessageRow(
+        id, origin, other, startsAt, endsAt, addressing, edited, parked, statedWindow);
   }
 }

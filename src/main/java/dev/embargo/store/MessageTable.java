@@ -31,7 +31,7 @@ public final class MessageTable {
       """
       id, accepted_at, way_in, revision, fingerprint_high, fingerprint_low, keyed_digest, valid,
       starts_at, ends_at, source, tenant, key, version, on_close, exchange, routing_key,
-      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end""";
+      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end, replays""";
   private static final byte[] NO_BYTES = {};
 
   private MessageTable() {}
@@ -51,7 +51,7 @@ public final class MessageTable {
           Addressing addressing = row.addressing();
           Content content = row.content();
           Window stated = row.statedWindow();
-          out.row(27)
+          out.row(28)
               .bigint(row.id())
               .bigint(row.origin().acceptedAt())
               .text(row.origin().wayIn())
@@ -73,7 +73,8 @@ public final class MessageTable {
               .text(content.appId());
           out.bytes(content.envelope()).text(row.origin().sender()).bigint(row.origin().closes());
           out.bigint(stated == null ? null : Long.valueOf(stated.start()))
-              .bigint(stated == null ? null : stated.endOrNull());
+              .bigint(stated == null ? null : stated.endOrNull())
+              .bigint(row.origin().replays());
           out.bytes(row.parked() ? null : content.body());
         });
   }
@@ -92,7 +93,8 @@ public final class MessageTable {
                     row.getString(3),
                     row.getInt(4),
                     row.getString(23),
-                    Tx.longOrNull(row, 24)),
+                    Tx.longOrNull(row, 24),
+                    Tx.longOrNull(row, 27)),
                 new MessageRow.Identity(
                     new Fingerprint(row.getLong(5), row.getLong(6)),
                     Tx.longOrNull(row, 7),
@@ -108,12 +110,12 @@ public final class MessageTable {
                     new Destination(row.getString(16), row.getString(17))),
                 new Content(
                     row.getBytes(22),
-                    Objects.requireNonNullElse(row.getBytes(27), NO_BYTES),
+                    Objects.requireNonNullElse(row.getBytes(28), NO_BYTES),
                     row.getString(18),
                     row.getString(19),
                     row.getString(20),
                     row.getString(21)),
-                row.getBoolean(28),
+                row.getBoolean(29),
                 row.getObject(25) == null
                     ? null
                     : Window.of(row.getLong(25), Tx.longOrNull(row, 26))),
@@ -174,20 +176,30 @@ public final class MessageTable {
         row.id());
   }
 
-  /** Stores the windows that these messages now have. */
-  public static void moveWindows(Tx tx, List<MessageRow> rows) {
-    long[] ids = Ids.of(rows, MessageRow::id);
+  /** Stores the windows and destinations that these messages now have. */
+  public static void move(Tx tx, List<MessageRow> rows) {
     tx.update(
         """
         update scheduled_message m
-        set revision = revision + 1, keyed_digest = null, starts_at = moved.starts_at,
-            ends_at = nullif(moved.ends_at, 9223372036854775807)
-        from unnest(?::bigint[], ?::bigint[], ?::bigint[]) moved (id, starts_at, ends_at)
+        set revision = revision + 1, keyed_digest = null, starts_at = moved.starts_at, ends_at = moved.ends_at,
+            exchange = moved.exchange, routing_key = moved.routing_key
+        from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[])
+             moved (id, starts_at, ends_at, exchange, routing_key)
         where m.id = moved.id
         """,
-        ids,
-        Ids.of(rows, row -> row.window().start()),
-        Ids.of(rows, row -> row.window().end()));
+        Ids.of(rows, MessageRow::id),
+        rows.stream().map(MessageRow::startsAt).toArray(Long[]::new),
+        rows.stream().map(MessageRow::endsAt).toArray(Long[]::new),
+        rows.stream().map(row -> row.addressing().destination().exchange()).toArray(String[]::new),
+        rows.stream()
+            .map(row -> row.addressing().destination().routingKey())
+            .toArray(String[]::new));
+  }
+
+  public static long[] replaysOf(Tx tx, long[] originals) {
+    return originals.length == 0
+        ? originals
+        : tx.longs("select id from scheduled_message where replays = any(?)", originals);
   }
 
   /** Takes messages out of the store, so that they can be written again or never were. */

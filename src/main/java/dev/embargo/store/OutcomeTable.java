@@ -63,7 +63,8 @@ public final class OutcomeTable {
     long[] discarded =
         tx.longs(
             """
-        update outcome set state = 'cancelled', ended_at = embargo_now(), kept_from = embargo_now(),
+        update outcome set state = 'cancelled', (ended_at, kept_from) = (select now, now from embargo_now() now),
+              former_code = code, former_reason = reason,
               code = 'discarded', may_have_left = state = 'failed',
                            reason = 'Discarded by ' || ? || '. It was ' || state || ': ' || reason
         where id = any(?) and kept_from is null returning id
@@ -81,8 +82,8 @@ public final class OutcomeTable {
     long[] ended =
         tx.longs(
             """
-        update outcome set state = ?, code = ?, reason = ?, ended_at = embargo_now(), kept_from = embargo_now()
-        where id = any(?) and state in ('failed', 'expired') returning id
+        update outcome set state = ?, code = ?, reason = ?, (ended_at, kept_from) = (select now, now from embargo_now() now)
+            where id = any(?) and state in ('failed', 'expired') returning id
         """,
             ending.state().label(),
             ending.storedCode(),
@@ -91,6 +92,33 @@ public final class OutcomeTable {
     if (ended.length > 0) {
       tx.announce(new Ended(ending.state(), ended));
     }
+  }
+
+  /** Gives discarded messages back the state that they had, and returns their ids. */
+  public static long[] undoDiscard(Tx tx, long[] ids) {
+    return tx.longs(
+        """
+        with discarded as (
+          select id, ended_at, reason from outcome where id = any(?) and code = 'discarded'
+        ), noted as (
+          insert into message_event (message_id, at, kind, detail) select id, ended_at, 'cancelled', reason from discarded
+        )
+        update outcome o
+        set (state, code) = (select case when valid then 'failed' else 'rejected' end,
+                                    coalesce(former_code, case when valid then 'broker-refused' else 'invalid' end)
+                             from scheduled_message where id = o.id),
+            reason = coalesce(former_reason, reason), ended_at = embargo_now(), kept_from = null, may_have_left = false
+        where id = any(array(select id from discarded)) returning id
+        """,
+        ids);
+  }
+
+  /** Those of the messages that a cancel has ended, with whether a copy may have left before it. */
+  public static Map<Long, Boolean> cancelled(Tx tx, long[] ids) {
+    return tx.map(
+        "select id, may_have_left from outcome where id = any(?) and code = 'cancelled'",
+        row -> Map.entry(row.getLong(1), row.getBoolean(2)),
+        ids);
   }
 
   /** Moves outcomes into the history, as the messages are about to be scheduled again. */

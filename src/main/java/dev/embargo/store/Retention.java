@@ -13,8 +13,9 @@ public final class Retention {
 
   /**
    * Deletes messages that have been kept long enough, and returns how many it looked at. A message
-   * stays while its closing event can still leave. So does a key's latest while a correction would
-   * inherit its start, or while it stands in the way of an older one under that key.
+   * stays while its closing event can still leave or a replay of it waits. So does a key's latest
+   * while a correction would inherit its start, or while it stands in the way of an older one under
+   * that key.
    */
   public static int purgeMessages(Tx tx, Duration retention, int limit) {
     return tx.one(
@@ -28,7 +29,9 @@ public final class Retention {
             exists (select from closing_event where message_id = m.id
                     and (exists (select from timer where id = closing_event_id offset 0)
                          or (select kept_from is null from outcome where id = closing_event_id)) offset 0)
-            or case when m.key is null or exists (
+            or exists (select from scheduled_message replay where replays = m.id
+                           and exists (select from timer where id = replay.id offset 0) offset 0)
+                or case when m.key is null or exists (
                  select from scheduled_message
                  where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
                    and key <= m.key and valid offset 0) then false

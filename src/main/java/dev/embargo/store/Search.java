@@ -54,9 +54,9 @@ public final class Search {
       select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
-                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean
+                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint
         ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
-             due_after, due_before, search, cause, closing_events)
+             due_after, due_before, search, cause, closing_events, ended_after, ended_before)
         where m.id = walk.%1$s
           and (f.state is null or m.state = f.state)
           and (f.exchange is null or m.exchange = f.exchange)
@@ -72,6 +72,8 @@ public final class Search {
           and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
           and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
           and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
+          and (f.ended_after is null or coalesce(m.ended_at > f.ended_after, false))
+          and (f.ended_before is null or coalesce(m.ended_at < f.ended_before, false))
           and (f.closing_events or m.closes is null)
         offset 0)
       from (%3$s) walk (key, tenant, due_at, id) order by %4$s
@@ -83,18 +85,52 @@ public final class Search {
     return find(tx, filter, from, limit, (at, rows) -> walk(filter, at, rows));
   }
 
-  /**
-   * Scheduled messages, such that none on a later page is due before one on this. Few enough come
-   * as one page by the best index; more than that takes a walk through all timers.
-   */
+  /** Scheduled messages, such that none on a later page is due before one on this. */
   public static Page findSoonestFirst(Tx tx, Filter filter, @Nullable Cursor from, int limit) {
-    if (from == null && !walk(filter, null, limit).order().equals(SOONEST_FIRST)) {
+    return findInOrder(tx, filter, from, limit, (at, rows) -> byDueTime(filter, at, rows));
+  }
+
+  /**
+   * Messages that ended before a moment, such that all on a later page ended later than those on
+   * this. So a page goes on past the limit to the end of its last millisecond.
+   */
+  public static Page findFirstEnded(
+      Tx tx, Filter filter, @Nullable Cursor from, int limit, long before) {
+    Page page =
+        findInOrder(tx, filter, from, limit, (at, rows) -> byEnd(filter, at, rows, before, true));
+    Cursor last = page.next();
+    if (last == null) {
+      return page;
+    }
+    Page rest =
+        find(
+            tx,
+            filter,
+            last,
+            MOST_ROWS_PER_CALL,
+            (at, rows) -> byEnd(filter, at, rows, last.dueAt() + 1, true));
+    return new Page(
+        Stream.concat(page.ids().stream(), rest.ids().stream()).toList(),
+        rest.next() == null ? new Cursor("", "", last.dueAt(), Long.MAX_VALUE) : rest.next());
+  }
+
+  /**
+   * Few enough come as one page by the best index; more than that takes the walk that has the
+   * order.
+   */
+  private static Page findInOrder(
+      Tx tx,
+      Filter filter,
+      @Nullable Cursor from,
+      int limit,
+      BiFunction<@Nullable Cursor, Integer, Walk> ordered) {
+    if (from == null && filter.namesMessages()) {
       Page all = find(tx, filter, null, MOST_IN_ONE_PAGE);
       if (all.next() == null) {
         return all;
       }
     }
-    return find(tx, filter, from, limit, (at, rows) -> byDueTime(filter, at, rows));
+    return find(tx, filter, from, limit, ordered);
   }
 
   private static Page find(
@@ -144,7 +180,9 @@ public final class Search {
         filter.dueBefore(),
         filter.search(),
         filter.cause(),
-        filter.closingEvents());
+        filter.closingEvents(),
+        filter.endedAfter(),
+        filter.endedBefore());
     parameters.addAll(walk.parameters());
     return tx.list(
         CHECK.formatted(walk.message(), walk.candidate(), walk.sql(), walk.order()),
@@ -193,6 +231,9 @@ public final class Search {
     }
     if (state == State.SCHEDULED) {
       return byDueTime(filter, at, rows);
+    }
+    if (filter.endedAfter() != null || filter.endedBefore() != null) {
+      return byEnd(filter, at, rows, Long.MAX_VALUE, false);
     }
     if (state == State.DELIVERED) {
       return new Walk(
@@ -281,6 +322,30 @@ public final class Search {
             tenant == null,
             Objects.requireNonNullElse(tenant, ""),
             rows));
+  }
+
+  /** Through the two indexes that together hold every outcome by when it ended. */
+  private static Walk byEnd(
+      Filter filter, @Nullable Cursor at, int rows, long before, boolean forwards) {
+    long low = Objects.requireNonNullElse(filter.endedAfter(), Long.MIN_VALUE);
+    long high = Math.min(before, Objects.requireNonNullElse(filter.endedBefore(), Long.MAX_VALUE));
+    Cursor from =
+        at != null
+            ? at
+            : forwards ? new Cursor("", "", low, Long.MAX_VALUE) : new Cursor("", "", high, 0);
+    List<Object> each = List.of(from.dueAt(), from.id(), forwards ? high : low, rows);
+    return new Walk(
+        """
+        select '', '', at, id from (
+          (select kept_from as at, id from outcome where (kept_from, id) %1$s (?, ?) and ? %1$s kept_from
+           and kept_from - ended_at = 0 order by kept_from %2$s, id %2$s limit ?)
+          union all
+          (select ended_at, id from outcome where (ended_at, id) %1$s (?, ?) and ? %1$s ended_at
+           and kept_from is distinct from ended_at order by ended_at %2$s, id %2$s limit ?)
+        ) ended order by at %2$s, id %2$s limit ?"""
+            .formatted(forwards ? ">" : "<", forwards ? "asc" : "desc"),
+        forwards ? SOONEST_FIRST : "due_at desc, id desc",
+        Stream.of(each, each, List.<Object>of(rows)).flatMap(List::stream).toList());
   }
 
   private static Walk byDueTime(Filter filter, @Nullable Cursor at, int rows) {

@@ -69,6 +69,12 @@ final class Model {
     int repeats;
     boolean holdsKey;
     boolean touchedSince;
+
+    /** The state in which a cancel found it. */
+    String cancelledAs;
+
+    Message replays;
+
     boolean onClose;
 
     /** The state of its closing event, once it has one. */
@@ -107,7 +113,7 @@ final class Model {
   int schedule(Sent sent, boolean keep, boolean overAmqp) {
     Message earlier =
         sent.key() == null
-            ? last(m -> m.sent.identity().equals(sent.identity()))
+            ? last(m -> m.replays == null && m.sent.identity().equals(sent.identity()))
             : under(sent.tenant(), sent.key());
     if (earlier != null
         && earlier.sent.identity().equals(sent.identity())
@@ -146,6 +152,8 @@ final class Model {
     }
     if (replaces) {
       earlier.state = "replaced";
+    } else if (earlier != null) {
+      stopReplays(earlier);
     }
     message.holdsKey = sent.key() != null;
     see(sent.tenant(), sent.key(), sent.version());
@@ -194,12 +202,16 @@ final class Model {
 
   int cancel(Message message) {
     if (message.is("scheduled", "failed", "rejected")) {
+      message.cancelledAs = message.state;
       message.state = "cancelled";
     }
     return close(message) || message.is("cancelled") ? 200 : 409;
   }
 
-  private static boolean close(Message message) {
+  private boolean close(Message message) {
+    if ("scheduled".equals(message.closingEvent)) {
+      stopReplays(message);
+    }
     boolean waits = "scheduled".equals(message.closingEvent);
     message.closingEvent = waits ? "delivered" : message.closingEvent;
     return waits;
@@ -218,7 +230,7 @@ final class Model {
     if (latest == null) {
       return others.isEmpty() ? 404 : 200;
     }
-    latest.touchedSince = true;
+    latest.touchedSince |= latest.is("delivered", "expired");
     int status = cancel(latest);
     return others.isEmpty() ? status : 200;
   }
@@ -230,6 +242,9 @@ final class Model {
     Integer newStart = start == null ? message.start : start;
     int newEnd = Objects.requireNonNullElse(end, message.end);
     if (!message.is("rejected") && newStart >= newEnd) {
+      return 400;
+    }
+    if (message.replays != null && newEnd > message.end) {
       return 400;
     }
     if (message.is("scheduled") && isClosed(newStart, newEnd)) {
@@ -260,21 +275,83 @@ final class Model {
   }
 
   int retry(Message message) {
-    if (!message.is("failed", "rejected", "expired")
-        || (message.sent.key() != null
-            && messages.indexOf(under(message.sent.tenant(), message.sent.key()))
-                > messages.indexOf(message))) {
+    if (!message.is("failed", "rejected", "expired") || isCorrected(message)) {
       return 409;
     }
 
     if (message.start == null || (message.is("rejected") && message.start >= message.end)) {
       return 400;
     }
+    return reopen(message);
+  }
+
+  int restore(Message message) {
+    if (!message.is("cancelled") || message.cancelledAs == null) {
+      return 409;
+    }
+    if (!message.cancelledAs.equals("scheduled")) {
+      message.state = message.cancelledAs;
+      return 200;
+    }
+    return isCorrected(message) ? 409 : reopen(message);
+  }
+
+  private int reopen(Message message) {
+    if (message.replays != null && isOutdated(message.replays)) {
+      return 409;
+    }
     if (isClosed(message.start, message.end)) {
       return 422;
     }
     message.state = "scheduled";
     return 200;
+  }
+
+  int replay(Message message) {
+    Message original = Objects.requireNonNullElse(message.replays, message);
+    if (!message.is("delivered") || isOutdated(original)) {
+      return 409;
+    }
+    Sent sent = message.sent;
+    Message replay =
+        new Message(
+            new Sent(
+                sent.tenant(),
+                sent.messageId(),
+                message.route,
+                null,
+                null,
+                null,
+                null,
+                message.body,
+                null,
+                false),
+            "scheduled");
+    replay.replays = original;
+    replay.start = NOW;
+    replay.end = message.end;
+    messages.add(replay);
+    return 201;
+  }
+
+  /** Says whether the message could be moved. */
+  boolean shift(Message message, int hours) {
+    int end = message.end == NEVER ? NEVER : message.end + hours;
+    return editWindow(message, message.start + hours, end) == 200;
+  }
+
+  private void stopReplays(Message original) {
+    where(m -> original.equals(m.replays) && m.is("scheduled")).forEach(m -> m.state = "replaced");
+  }
+
+  private boolean isOutdated(Message original) {
+    return isCorrected(original) || "delivered".equals(original.closingEvent);
+  }
+
+  private boolean isCorrected(Message message) {
+    return message.sent.key() != null
+        && messages.indexOf(under(message.sent.tenant(), message.sent.key()))
+            > messages.indexOf(message);
   }
 
   /** What the timer does. One refusal by the broker is all that it takes to fail. */

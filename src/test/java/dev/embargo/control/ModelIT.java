@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** -Dmodel.seeds=50 runs more sequences. */
 class ModelIT {
-  private static final int STEPS = 120;
+  private static final int STEPS = 140;
 
   @RegisterExtension
   static final Sandbox sandbox =

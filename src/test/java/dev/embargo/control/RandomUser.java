@@ -47,7 +47,7 @@ final class RandomUser {
   }
 
   void act() {
-    switch (model.messages.isEmpty() ? 0 : random.nextInt(20)) {
+    switch (model.messages.isEmpty() ? 0 : random.nextInt(24)) {
       case 0, 1, 2, 3 -> schedule();
       case 4 -> scheduleBatch();
       case 5, 6, 7 -> publish();
@@ -58,6 +58,9 @@ final class RandomUser {
       case 13, 14 -> retry(anyMessage("failed", "rejected", "expired"));
       case 15 -> release(anyMessage("scheduled"));
       case 16, 17, 18 -> actInBulk();
+      case 19 -> restore(anyMessage("cancelled"));
+      case 20, 21 -> replay(anyMessage("delivered"));
+      case 22 -> shift();
       default -> pauseOrResume();
     }
     model.releaseWhatIsDue();
@@ -183,6 +186,48 @@ final class RandomUser {
         "retry " + message.view(),
         http.post(path(message) + "/retry").status(),
         model.retry(message));
+  }
+
+  private void restore(Message message) {
+    compare(
+        "restore " + message.view(),
+        http.post(path(message) + "/restore").status(),
+        model.restore(message));
+  }
+
+  private void replay(Message message) {
+    compare(
+        "replay " + message.view(),
+        http.post(path(message) + "/replay").status(),
+        model.replay(message));
+  }
+
+  /** Only later, and only what is not due, since the model's now is not an exact hour. */
+  private void shift() {
+    String tenant = oneOf(tenants);
+    int hours = oneOf(1, 2);
+    Map<String, Object> request =
+        Map.of(
+            "filter",
+            Map.of("tenant", tenant, "dueAfter", translator.time(Model.NOW).plusSeconds(1800)),
+            "shift",
+            hours + "h",
+            "actionId",
+            "shift" + diary.size());
+    int moved = 0;
+    for (Message message :
+        model.where(
+            m -> m.sent.tenant().equals(tenant) && m.is("scheduled") && m.start > Model.NOW)) {
+      moved += model.shift(message, hours) ? 1 : 0;
+    }
+    compare(
+        "shift " + request,
+        http.post("/messages/reschedule", request).expect(200).required("changed").asInt(),
+        moved);
+    compare(
+        "and again",
+        http.post("/messages/reschedule", request).expect(200).required("changed").asInt(),
+        0);
   }
 
   private void release(Message message) {
