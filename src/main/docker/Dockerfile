@@ -13,6 +13,8 @@ COPY --from=build /build/target/quarkus-app/lib lib
 COPY --from=build /build/target/quarkus-app/quarkus quarkus
 COPY --from=build /build/target/quarkus-app/app app
 COPY --from=build /build/target/quarkus-app/quarkus-run.jar ./
+COPY --from=build /build/target/quarkus-app/embargo ./
+ENV PATH="/app:$PATH"
 USER 10001:10001
 EXPOSE 8080
 # Left alone, the JVM and malloc size themselves by the node's cores, past the pod's memory limit.

@@ -21,6 +21,8 @@ class ArchitectureTest {
   private static final List<String> LOWEST_FIRST =
       List.of(
               "message",
+              "format",
+              "cli",
               "loop",
               "config",
               "store",
@@ -33,6 +35,7 @@ class ArchitectureTest {
               "release",
               "control",
               "recurring",
+              "transfer",
               "access",
               "api",
               "console",
@@ -61,10 +64,22 @@ class ArchitectureTest {
   void onlyTheLifecycleAndTheReleaseChangeAStoredMessage() {
     noClasses()
         .that()
-        .resideInAnyPackage("..admission", "..intake", "..control", "..recurring", "..api")
+        .resideInAnyPackage(
+            "..admission", "..intake", "..control", "..recurring", "..transfer", "..api")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(TimerTable.class, OutcomeTable.class, HistoryTable.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void theCommandLineNeedsNoFramework() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.embargo.message", "dev.embargo.format", "dev.embargo.cli")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.quarkus..", "io.smallrye..", "jakarta..")
         .check(SOURCE);
   }
 
@@ -83,7 +98,7 @@ class ArchitectureTest {
   void onlyTheBrokerPackageHoldsConnectionsAndChannels() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.embargo.broker")
+        .resideOutsideOfPackages("dev.embargo.broker", "dev.embargo.cli")
         .should()
         .dependOnClassesThat()
         .areAssignableTo(com.rabbitmq.client.ShutdownNotifier.class)

@@ -4,13 +4,11 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
+import dev.embargo.message.TopicPattern;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,21 +101,8 @@ public record Source(
   /** Whether this source's bindings take what is published to a destination. */
   public boolean listensTo(Destination destination) {
     return exchange.equals(destination.exchange())
-        && routingKeys.stream().anyMatch(binding -> matches(binding, destination.routingKey()));
-  }
-
-  private static boolean matches(String binding, String routingKey) {
-    String words =
-        Arrays.stream(binding.split("\\.", -1))
-            .map(
-                word ->
-                    switch (word) {
-                      case "#" -> "(\\..*)?";
-                      case "*" -> "\\.[^.]*";
-                      default -> Pattern.quote("." + word);
-                    })
-            .collect(Collectors.joining());
-    return ("." + routingKey).matches(words);
+        && routingKeys.stream()
+            .anyMatch(binding -> TopicPattern.matches(binding, destination.routingKey()));
   }
 
   /** This source with a fixed tenant, or with null one that leaves the tenant to each message. */

@@ -1,0 +1,102 @@
+package dev.embargo.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The command line. It uses only the HTTP API and the broker's own tools, and loads no Quarkus. */
+@Command(
+    name = "embargo",
+    description = "Works with the messages in Embargo, and moves messages in and out.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = EmbargoCommand.Version.class,
+    sortOptions = false,
+    usageHelpAutoWidth = true,
+    synopsisSubcommandLabel = "COMMAND",
+    abbreviateSynopsis = true,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:All is done.",
+      "1:Something was refused or not found, or the doctor found a problem.",
+      "2:The command or its input is wrong, and nothing was done.",
+      "3:It is incomplete: a server did not answer, or an export was cut short."
+    },
+    subcommands = {
+      SendCommand.class,
+      ListCommand.class,
+      MessageCommands.Show.class,
+      MessageCommands.Cancel.class,
+      ImportCommand.class,
+      ExportCommand.class,
+      DoctorCommand.class,
+      PluginCommands.class,
+      CellsCommand.class
+    })
+public final class EmbargoCommand {
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"embargo " + getClass().getPackage().getImplementationVersion()};
+    }
+  }
+
+  private EmbargoCommand() {}
+
+  public static void main(String... arguments) {
+    System.exit(
+        create()
+            .setOut(new PrintWriter(System.out, true, UTF_8))
+            .setErr(new PrintWriter(System.err, true, UTF_8))
+            .execute(arguments));
+  }
+
+  public static CommandLine create() {
+    // The JDK would otherwise send a POST again by itself when its reply is lost.
+    System.setProperty("sun.net.http.retryPost", "false");
+    return new CommandLine(new EmbargoCommand())
+        // A payload or a key may begin with an at sign.
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(EmbargoCommand::wrongUse)
+        .setExecutionExceptionHandler((thrown, command, parsed) -> failed(thrown, command));
+  }
+
+  private static int wrongUse(CommandLine.ParameterException wrong, String[] arguments) {
+    CommandLine command = wrong.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println(wrong.getMessage());
+    if (command.getSubcommands().isEmpty()) {
+      CommandLine.UnmatchedArgumentException.printSuggestions(wrong, err);
+      err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+    } else {
+      command.usage(err);
+    }
+    return Failure.WRONG_USE;
+  }
+
+  private static int failed(Exception thrown, CommandLine command) throws Exception {
+    Exception cause = thrown instanceof UncheckedIOException io ? io.getCause() : thrown;
+    Failure failure;
+    if (cause instanceof Failure known) {
+      failure = known;
+    } else if (cause instanceof NoSuchFileException missing) {
+      failure = Failure.wrongUse("There is no file or folder for " + missing.getFile() + ".");
+    } else if (cause instanceof AccessDeniedException denied) {
+      failure = Failure.wrongUse("You have no access to " + denied.getFile() + ".");
+    } else if (cause instanceof IOException) {
+      failure = Failure.incomplete("Reading or writing failed: " + cause.getMessage());
+    } else {
+      throw thrown;
+    }
+    command.getErr().println(Terminal.printable(failure.sentence()));
+    return failure.exitCode();
+  }
+}
