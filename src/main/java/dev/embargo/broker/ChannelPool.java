@@ -1,5 +1,7 @@
 package dev.embargo.broker;
 
+import dev.embargo.broker.ConfirmChannel.Use;
+import dev.embargo.message.Destination;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,17 +11,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The channels of one publisher. The first few exchanges get one each, so that the loss of an
+ * The main channels of one publisher. The first few exchanges get one each, so that the loss of an
  * exchange leaves no publish to another in doubt. The rest share one, since channels by the hundred
- * would slow the broker. A channel that waits for a stuck queue is replaced, and kept until its
- * answers have come.
+ * would slow the broker. A channel that stalls is replaced, and kept until its answers have come.
  */
 final class ChannelPool {
   private static final int MOST_OWN = 8;
-
-  /** Far more than one round can use up, so that the oldest belongs to an earlier round. */
-  private static final int MOST_REPLACED = 256;
-
   private static final Duration LONGEST_UNUSED = Duration.ofMinutes(1);
 
   private final Link link;
@@ -33,47 +30,55 @@ final class ChannelPool {
     this.listener = listener;
   }
 
-  boolean isShared(String exchange) {
-    return own.size() >= MOST_OWN && !own.containsKey(exchange);
+  boolean isShared(Destination destination) {
+    return own.size() >= MOST_OWN && !own.containsKey(destination.exchange());
   }
 
-  /** The channel for an exchange's next publish. It has room for that, or soon will have. */
-  ConfirmChannel current(String exchange, boolean byItself) throws IOException {
-    boolean sharing = isShared(exchange);
-    ConfirmChannel channel = sharing ? shared : own.get(exchange);
-    if (channel != null
-        && (channel.isClosed()
-            ? channel.hasNoEntry()
-            : channel.hasRoom(byItself) || !channel.isStalled())) {
-      return channel;
-    }
-    if (channel != null) {
-      replaced.add(channel);
-    }
-    if (replaced.size() > MOST_REPLACED) {
-      replaced.remove(0).close();
-    }
-    channel = new ConfirmChannel(link, sharing, listener);
-    if (sharing) {
-      shared = channel;
-    } else {
-      own.put(exchange, channel);
+  ConfirmChannel current(Destination destination) throws IOException {
+    boolean sharing = isShared(destination);
+    ConfirmChannel channel = sharing ? shared : own.get(destination.exchange());
+    if (channel == null || (channel.isClosed() && !channel.hasNoEntry())) {
+      channel = new ConfirmChannel(link, sharing ? Use.SHARED : Use.ONE_EXCHANGE, listener);
+      if (sharing) {
+        shared = channel;
+      } else {
+        own.put(destination.exchange(), channel);
+      }
     }
     return channel;
+  }
+
+  /** Replaces the channels that have stalled, and says whether there were any. */
+  boolean replaceStalled(double patienceMillis) throws IOException {
+    List<ConfirmChannel> stalled = new ArrayList<>(own.values());
+    if (shared != null) {
+      stalled.add(shared);
+    }
+    stalled.removeIf(channel -> !channel.isStalled(patienceMillis));
+    for (ConfirmChannel channel : stalled) {
+      own.values().remove(channel);
+      shared = channel.equals(shared) ? null : shared;
+      replaced.add(channel);
+      channel.askWhetherItRuns();
+    }
+    return !stalled.isEmpty();
+  }
+
+  List<ConfirmChannel> replaced() {
+    return replaced;
   }
 
   /** Closes what is no longer needed, and lets exchanges that were refused be tried again. */
   void tidy() throws IOException {
     for (Map.Entry<String, ConfirmChannel> entry : List.copyOf(own.entrySet())) {
       ConfirmChannel channel = entry.getValue();
-      if (channel.isClosed()
-          || (own.size() >= MOST_OWN && channel.unusedNanos() > LONGEST_UNUSED.toNanos())) {
+      if (channel.isClosed() || (own.size() >= MOST_OWN && channel.isUnusedFor(LONGEST_UNUSED))) {
         own.remove(entry.getKey());
         replaced.add(channel);
       }
     }
     for (ConfirmChannel channel : List.copyOf(replaced)) {
-      if (!channel.awaitsAnswers()) {
+      if (channel.isIdle()) {
         replaced.remove(channel);
         channel.close();
       }

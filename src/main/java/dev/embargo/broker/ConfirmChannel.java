@@ -15,12 +15,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A channel that publishes with {@code mandatory} and confirms, and gives each attempt its answer.
  */
 final class ConfirmChannel {
+  /** What a channel carries. */
+  enum Use {
+    ONE_EXCHANGE,
+    SHARED,
+    /** One publish at a time. */
+    LONE
+  }
+
   /** Called on the connection's reading thread, so neither method may wait. */
   interface Listener {
     /** Called just before the attempt shows the answer. */
@@ -37,8 +47,7 @@ final class ConfirmChannel {
   private static final int WINDOW = 150;
 
   private static final int REFILL_AT = 100;
-  private static final Duration STALLED_AFTER = Duration.ofMillis(20);
-  private static final Duration LONG_UNCONFIRMED = Duration.ofMillis(500);
+  private static final Duration FROZEN_AFTER = Duration.ofMillis(500);
   private static final Answer NACK =
       new Answer(
           Verdict.REFUSED,
@@ -46,22 +55,23 @@ final class ConfirmChannel {
           "a queue refused it (basic.nack), as a full one does");
 
   private final Channel channel;
-  private final boolean shared;
+  private final Use use;
   private final Listener listener;
   private final NavigableMap<Long, Attempt> unconfirmed = new TreeMap<>();
   private long next = 1;
   private long lastReturned;
   private long heardAt;
   private long usedAt = System.nanoTime();
-  private boolean alone;
   private boolean everConfirmed;
   private @Nullable Answer afterClose;
+  private Future<?> question = CompletableFuture.completedFuture(null);
+  private long askedAt;
 
-  /** One that is not {@code shared} publishes to a single exchange. */
-  ConfirmChannel(Link link, boolean shared, Listener listener) throws IOException {
-    this.shared = shared;
+  ConfirmChannel(Link link, Use use, Listener listener) throws IOException {
+    this.use = use;
     this.listener = listener;
-    this.channel = link.connection().createChannel();
+    this.channel =
+        link.connection().openChannel().orElseThrow(() -> new IOException("no channel is left"));
     channel.confirmSelect();
     channel.addReturnListener(this::returned);
     channel.addConfirmListener(
@@ -70,29 +80,32 @@ final class ConfirmChannel {
     channel.addShutdownListener(this::closed);
   }
 
-  /** A message that goes {@code byItself} is the only unconfirmed one until it is answered. */
-  synchronized boolean hasRoom(boolean byItself) {
-    return unconfirmed.isEmpty() || (!byItself && !alone && span() < WINDOW);
+  boolean isLone() {
+    return use == Use.LONE;
+  }
+
+  synchronized boolean hasRoom() {
+    return span() < (isLone() ? 1 : WINDOW);
   }
 
   private long span() {
     return unconfirmed.isEmpty() ? 0 : next - unconfirmed.firstKey();
   }
 
-  /** Whether room is not to be expected soon. */
-  synchronized boolean isStalled() {
+  /** Whether it has waited so long for any answer, or far longer for its oldest. */
+  synchronized boolean isStalled(double patienceMillis) {
     return !unconfirmed.isEmpty()
-        && (System.nanoTime() - heardAt > STALLED_AFTER.toNanos()
-            || unconfirmed.firstEntry().getValue().waitedMillis()
-                > (double) LONG_UNCONFIRMED.toMillis());
+        && ((System.nanoTime() - heardAt) / 1e6 > patienceMillis
+            || unconfirmed.firstEntry().getValue().waitedMillis() > 10 * patienceMillis);
   }
 
-  synchronized boolean awaitsAnswers() {
-    return unconfirmed.values().stream().anyMatch(attempt -> attempt.answer() == null);
+  /** Whether the broker owes it nothing. Any other would keep {@link #close} waiting. */
+  synchronized boolean isIdle() {
+    return afterClose != null || (unconfirmed.isEmpty() && question.isDone());
   }
 
-  synchronized long unusedNanos() {
-    return System.nanoTime() - usedAt;
+  synchronized boolean isUnusedFor(Duration time) {
+    return System.nanoTime() - usedAt > time.toNanos();
   }
 
   synchronized boolean isClosed() {
@@ -104,7 +117,7 @@ final class ConfirmChannel {
     return afterClose != null && afterClose.verdict() == Verdict.NO_ENTRY;
   }
 
-  void publish(Attempt attempt, boolean byItself, byte[] envelope, byte[] body) throws IOException {
+  void publish(Attempt attempt, byte[] envelope, byte[] body) throws IOException {
     synchronized (this) {
       if (afterClose != null) {
         decide(attempt, afterClose);
@@ -112,7 +125,6 @@ final class ConfirmChannel {
       }
       usedAt = System.nanoTime();
       heardAt = unconfirmed.isEmpty() ? usedAt : heardAt;
-      alone = byItself;
       unconfirmed.put(next++, attempt);
     }
     try {
@@ -127,9 +139,36 @@ final class ConfirmChannel {
     }
   }
 
-  /** Returns once the broker has routed all that was published, since it answers in turn. */
-  void awaitRouting() throws IOException {
+  /** A request that changes nothing, and that the channel answers once it has routed the rest. */
+  void askWhetherItRuns() throws IOException {
+    askedAt = System.nanoTime();
+    try {
+      question = channel.asyncCompletableRpc(new AMQP.Basic.Qos.Builder().build());
+    } catch (ShutdownSignalException closedMeanwhile) {
+      // The shutdown listener gives its attempts their answers.
+    }
+  }
+
+  /** Waits for the answer to such a request. */
+  void ping() throws IOException {
     channel.basicQos(0);
+  }
+
+  /** Whether it has long stopped running, with publishes to more than one destination in it. */
+  synchronized boolean holdsUpOthers() {
+    return !question.isDone()
+        && System.nanoTime() - askedAt > FROZEN_AFTER.toNanos()
+        && unconfirmed.values().stream()
+                .filter(attempt -> attempt.answer() == null)
+                .map(attempt -> attempt.destination)
+                .distinct()
+                .count()
+            > 1;
+  }
+
+  /** Counts what is unconfirmed as lost, though the broker may yet route it. */
+  synchronized void abandon() {
+    unconfirmed.values().forEach(attempt -> decide(attempt, Answer.LOST));
   }
 
   /** A return has no sequence number, but returns come in the order of the publishes. */
@@ -153,7 +192,7 @@ final class ConfirmChannel {
   }
 
   private synchronized void confirmed(long tag, boolean multiple, Answer answer) {
-    everConfirmed = true;
+    everConfirmed = !isLone();
     heardAt = System.nanoTime();
     decideAll(unconfirmed.subMap(multiple ? 0 : tag, true, tag, true), answer);
   }
@@ -173,8 +212,8 @@ final class ConfirmChannel {
                     : Reason.BROKER_REFUSED,
                 // The broker quotes a user_id or an expiration that it refuses.
                 close.getReplyText().replaceAll("(set to|expiration) '.*?'", "$1 that value"));
-      } else if (!shared) {
-        afterClose = noEntry;
+      } else if (use != Use.SHARED) {
+        afterClose = isLone() ? afterClose : noEntry;
         // On a channel that has worked, some may have got through before the exchange went.
         answer =
             everConfirmed
@@ -211,11 +250,7 @@ final class ConfirmChannel {
     }
   }
 
-  /** Counts what is unconfirmed as refused, and closes. */
   void close() throws IOException {
-    synchronized (this) {
-      unconfirmed.values().forEach(Attempt::giveUp);
-    }
     channel.abort();
   }
 }

@@ -17,6 +17,8 @@ public sealed interface Opening {
     STALLED,
     /** A queue of this destination has just refused a message. */
     REFUSING,
+    /** So many destinations like it are stuck that no channel is left to try it on. */
+    CROWDED,
     /** An earlier publish must be made again first, or the connection is lost. */
     HALTED
   }

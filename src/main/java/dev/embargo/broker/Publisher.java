@@ -9,11 +9,10 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Reason;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,22 +21,19 @@ import org.jspecify.annotations.Nullable;
  * open another.
  */
 public final class Publisher implements AutoCloseable {
-  private static final int FRAME_OVERHEAD = 20;
-  private static final int SMALL_ENOUGH = 64 * 1024;
+  @FunctionalInterface
+  private interface Request {
+    void make() throws IOException;
+  }
 
-  /** A destination's last publish. Until that is answered, the next must follow on its channel. */
-  private record Last(ConfirmChannel channel, Attempt attempt) {}
+  private static final int FRAME_OVERHEAD = 20;
+  private static final Duration TIME_TO_THAW = Duration.ofMillis(20);
 
   private final Link link;
-  private final ChannelPool channels;
-  private final ExchangeCheck exchanges;
+  private final ChannelChooser channels;
+  private final ConfirmChannel control;
   private final Attempt greeting;
-  private final Map<Destination, Last> last = new HashMap<>();
   private final Set<Destination> refusing = ConcurrentHashMap.newKeySet();
-
-  /** A message that is larger than any before it may be over the broker's limit. */
-  private volatile long largestConfirmed = SMALL_ENOUGH;
-
   private volatile boolean halted;
   private volatile boolean admitted;
   private volatile boolean reset;
@@ -51,15 +47,14 @@ public final class Publisher implements AutoCloseable {
   public Publisher(Broker broker, Names names, Runnable onAnswers) {
     this.link = broker.connect("publishing", (bodySize, envelopeSize) -> false);
     ConfirmChannel.Listener listener = new Answers(onAnswers);
-    this.channels = new ChannelPool(link, listener);
-    this.exchanges = new ExchangeCheck(link);
+    this.channels = new ChannelChooser(link, listener);
     this.greeting = new Attempt(0, new Destination(names.control(), ""), 0);
     link.connection().addBlockedListener(this::blocked, () -> blockedBy = null);
     try {
       // The broker says that it blocks publishers only once one has published. Let that be a
       // message that goes nowhere, since a real one would sit in the socket until the alarm clears.
-      new ConfirmChannel(link, false, listener)
-          .publish(greeting, true, new Envelope().encode(), new byte[1]);
+      this.control = new ConfirmChannel(link, ConfirmChannel.Use.LONE, listener);
+      control.publish(greeting, new Envelope().encode(), new byte[1]);
     } catch (IOException | RuntimeException failure) {
       link.wire().close();
       throw new Unavailable("RabbitMQ", failure);
@@ -100,15 +95,15 @@ public final class Publisher implements AutoCloseable {
 
   /** Forgets the refusals of the last round, which has recorded them. */
   public void endRound() {
-    exchanges.forget(halted);
+    boolean inDoubt = halted;
     halted = false;
     refusing.clear();
-    last.values().removeIf(one -> one.attempt().answer() != null);
-    try {
-      channels.tidy();
-    } catch (IOException lost) {
-      reset();
-    }
+    orReset(() -> channels.tidy(inDoubt));
+  }
+
+  /** Call before each run of publishes, and {@link #flush} after it. */
+  public void watchChannels() {
+    orReset(channels::watch);
   }
 
   /**
@@ -116,52 +111,37 @@ public final class Publisher implements AutoCloseable {
    * other is in doubt if it closes the channel.
    */
   public Opening open(Destination destination, int size, boolean suspect) {
-    boolean byItself = suspect || size > largestConfirmed;
-    Last before = last.get(destination);
-    ConfirmChannel channel =
-        before != null && before.attempt().answer() == null ? before.channel() : null;
-    // Only now: both are set before the answer shows.
+    Opening opening = Opening.None.HALTED;
+    try {
+      opening =
+          channels.open(
+              destination,
+              size,
+              suspect,
+              channel ->
+                  (Opening.Ready)
+                      (id, envelope, body) ->
+                          publish(channel, new Attempt(id, destination, size), envelope, body));
+    } catch (IOException | ShutdownSignalException lost) {
+      reset();
+    }
+    // Only now: both are set before an answer shows that would free the destination.
     if (isHalted()) {
       return Opening.None.HALTED;
     }
-    if (refusing.contains(destination)) {
-      return Opening.None.REFUSING;
-    }
-    try {
-      if (channel == null) {
-        Answer refusal =
-            channels.isShared(destination.exchange()) ? exchanges.refusal(destination) : null;
-        if (refusal != null) {
-          return (Opening.Ready)
-              (id, envelope, body) -> new Attempt(id, destination, size).decide(refusal);
-        }
-        channel = channels.current(destination.exchange(), byItself);
-      }
-    } catch (IOException | ShutdownSignalException lost) {
-      reset();
-      return Opening.None.HALTED;
-    }
-    if (!channel.hasRoom(byItself)) {
-      return channel.isStalled() ? Opening.None.STALLED : Opening.None.FULL;
-    }
-    ConfirmChannel chosen = channel;
-    return (Opening.Ready)
-        (id, envelope, body) ->
-            publish(chosen, new Attempt(id, destination, size), byItself, envelope, body);
+    return refusing.contains(destination) ? Opening.None.REFUSING : opening;
   }
 
-  /** What is published may wait in the buffer for {@link #flush}. */
-  private Attempt publish(
-      ConfirmChannel channel, Attempt attempt, boolean byItself, byte[] envelope, byte[] body) {
+  private Attempt publish(ConfirmChannel channel, Attempt attempt, byte[] envelope, byte[] body) {
     int frameMax = link.connection().getFrameMax();
     if (frameMax > 0 && envelope.length + FRAME_OVERHEAD > frameMax) {
       String words = "its headers do not fit the broker's frame_max of " + frameMax + " bytes";
       return attempt.decide(new Answer(Verdict.NO_ENTRY, Reason.FRAME_TOO_LARGE, words));
     }
-    last.put(attempt.destination, new Last(channel, attempt));
+    channels.published(channel, attempt);
     link.wire().cork(true);
     try {
-      channel.publish(attempt, byItself, envelope, body);
+      channel.publish(attempt, envelope, body);
     } catch (IOException lost) {
       reset();
       attempt.decide(Answer.LOST);
@@ -172,28 +152,39 @@ public final class Publisher implements AutoCloseable {
   }
 
   public void flush() {
-    try {
-      link.wire().flush(null);
-    } catch (IOException lost) {
-      reset();
-    }
+    orReset(() -> link.wire().flush(null));
   }
 
   /**
-   * Returns once the broker has routed what is still unconfirmed, which puts the fault with a
-   * queue. If it does not answer, the connection is dropped.
+   * Returns once the broker has read all that was published, which puts the fault for a missing
+   * confirm with a queue. If it does not answer, the connection is dropped.
    */
-  public void awaitRouting(Set<Destination> destinations) {
-    Set<ConfirmChannel> asked = new HashSet<>();
-    for (Destination destination : destinations) {
-      Last one = last.get(destination);
-      try {
-        if (one != null && asked.add(one.channel())) {
-          one.channel().awaitRouting();
-        }
-      } catch (IOException | ShutdownSignalException lost) {
-        reset();
+  public void ping() {
+    orReset(control::ping);
+  }
+
+  /**
+   * Counts as lost what is caught in a frozen channel. Which of those publishes froze it cannot be
+   * told, so all are made again, each destination by itself.
+   */
+  public void abandonFrozenChannels() {
+    if (!channels.frozen().isEmpty()) {
+      long asked = System.nanoTime();
+      ping();
+      // It may have been the whole broker that stood still.
+      long until = System.nanoTime() + TIME_TO_THAW.toNanos() + (System.nanoTime() - asked) / 8;
+      while (System.nanoTime() - until < 0) {
+        LockSupport.parkNanos(until - System.nanoTime());
       }
+      channels.frozen().forEach(ConfirmChannel::abandon);
+    }
+  }
+
+  private void orReset(Request request) {
+    try {
+      request.make();
+    } catch (IOException | ShutdownSignalException lost) {
+      reset();
     }
   }
 
@@ -224,9 +215,8 @@ public final class Publisher implements AutoCloseable {
         halted = true;
       } else if (answer.verdict() == Verdict.REFUSED) {
         refusing.add(attempt.destination);
-      } else if (answer.verdict() == Verdict.CONFIRMED && attempt.size > largestConfirmed) {
-        largestConfirmed = attempt.size + 1024L;
       }
+      channels.learn(attempt, answer);
     }
 
     @Override

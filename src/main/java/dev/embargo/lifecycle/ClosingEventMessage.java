@@ -12,6 +12,7 @@ import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
+import dev.embargo.store.Closable;
 import dev.embargo.store.MessageRow;
 import java.time.Instant;
 import java.util.Objects;
@@ -25,16 +26,15 @@ public final class ClosingEventMessage {
 
   private ClosingEventMessage() {}
 
-  static MessageRow of(MessageRow message, long id, long now) {
+  static MessageRow of(Closable message, long id, long now) {
     Addressing addressing = message.addressing();
-    Content closed = message.content();
     Window window = message.window();
     ObjectNode body =
         JsonNodeFactory.instance
             .objectNode()
             .put("closes", Long.toString(message.id()))
-            .put("messageId", closed.messageId())
-            .put("correlationId", closed.correlationId())
+            .put("messageId", message.messageId())
+            .put("correlationId", message.correlationId())
             .put("key", addressing.key())
             .put("tenant", addressing.tenant().isEmpty() ? null : addressing.tenant())
             .put("routingKey", addressing.destination().routingKey())
@@ -46,18 +46,18 @@ public final class ClosingEventMessage {
     Envelope envelope = new Envelope();
     envelope.setText(Property.CONTENT_TYPE, "application/json");
     envelope.setText(Property.TYPE, "embargo.closed");
-    if (!setIfItFits(envelope, Property.MESSAGE_ID, closed.messageId() + ":close")) {
+    if (!setIfItFits(envelope, Property.MESSAGE_ID, message.messageId() + ":close")) {
       envelope.setText(Property.MESSAGE_ID, message.id() + ":close");
     }
-    if (closed.correlationId() != null) {
-      setIfItFits(envelope, Property.CORRELATION_ID, closed.correlationId());
+    if (message.correlationId() != null) {
+      setIfItFits(envelope, Property.CORRELATION_ID, message.correlationId());
     }
     envelope.headers().put(OwnHeaders.CLOSES, FieldValue.ofText(Long.toString(message.id())));
 
     Content content = Content.of(envelope, body.toString().getBytes(UTF_8));
     return new MessageRow(
         id,
-        new MessageRow.Origin(now, WAY_IN, 0, message.origin().sender(), message.id()),
+        new MessageRow.Origin(now, WAY_IN, 0, message.sender(), message.id()),
         MessageRow.Identity.unique(content, true),
         new Window(Math.min(window.end(), BY_HAND), Window.NEVER),
         new Addressing(

@@ -3,6 +3,7 @@ package dev.embargo.lifecycle;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Reason;
 import dev.embargo.message.State;
+import dev.embargo.store.Closable;
 import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.ClosingEventTable.Link;
 import dev.embargo.store.Database;
@@ -15,7 +16,6 @@ import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
  */
 @Singleton
 public final class ClosingEvents {
-
+  private static final int FEW = 4;
   private static final Ending SUPERSEDED =
       Ending.of(
           State.REPLACED,
@@ -37,38 +37,29 @@ public final class ClosingEvents {
   private final Database database;
 
   ClosingEvents(Database database) {
-
     this.database = database;
   }
 
-  /**
-   * Commits a closing event for each of these that has none, and returns the links that are new.
-   */
-  public List<Link> writeAhead(long[] messageIds) {
-    return messageIds.length == 0
-        ? List.of()
-        : database.beside(
-            tx -> {
-              Set<Long> covered =
-                  ClosingEventTable.of(tx, messageIds).stream()
-                      .map(Link::messageId)
-                      .collect(Collectors.toSet());
-              return create(
-                  tx,
-                  MessageTable.read(
-                      tx,
-                      Arrays.stream(messageIds).filter(id -> !covered.contains(id)).toArray(),
-                      false));
-            });
+  /** Commits a closing event for each of these, none of which has one. */
+  public List<Link> writeAhead(List<Closable> messages, MessageTable.Reservation reserved) {
+    List<MessageRow> events = eventsFor(messages, reserved);
+    database.insertBeside(messages.size() <= FEW, tx -> insert(tx, messages, events));
+    return events.stream()
+        .map(event -> new Link(Objects.requireNonNull(event.origin().closes()), event.id()))
+        .toList();
   }
 
-  private List<Link> create(Tx tx, List<MessageRow> messages) {
-    MessageTable.Reservation reserved = MessageTable.reserve(tx);
+  private static List<MessageRow> eventsFor(
+      List<Closable> messages, MessageTable.Reservation reserved) {
     List<MessageRow> events = new ArrayList<>();
-    for (MessageRow message : messages) {
+    for (Closable message : messages) {
       events.add(
           ClosingEventMessage.of(message, reserved.firstId() + events.size(), reserved.now()));
     }
+    return events;
+  }
+
+  private void insert(Tx tx, List<Closable> messages, List<MessageRow> events) {
     MessageTable.insert(tx, events);
     TimerTable.insert(
         tx,
@@ -77,9 +68,6 @@ public final class ClosingEvents {
             .toList(),
         database.lanes());
     ClosingEventTable.insert(tx, messages, events);
-    return events.stream()
-        .map(event -> new Link(Objects.requireNonNull(event.origin().closes()), event.id()))
-        .toList();
   }
 
   /** Removes closing events that were written ahead of a publish that reached no queue. */
@@ -99,7 +87,9 @@ public final class ClosingEvents {
     if (!links.isEmpty()) {
       long[] stillOwed = Ids.of(waiting(tx, links), Link::messageId);
       withdraw(tx, links);
-      create(tx, MessageTable.read(tx, stillOwed, false));
+      List<Closable> messages =
+          MessageTable.read(tx, stillOwed, false).stream().map(Closable::of).toList();
+      insert(tx, messages, eventsFor(messages, MessageTable.reserve(tx)));
     }
   }
 

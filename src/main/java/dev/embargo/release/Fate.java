@@ -21,6 +21,8 @@ sealed interface Fate {
     SUSPECTED,
     /** It waits in order, unpublished, until its destination takes messages again. */
     PARKED,
+    /** The same, where it is destinations like its own that are stuck. */
+    DEFERRED,
     /** It is parked too, but has been published, and its worker still waits for the answer. */
     UNCONFIRMED
   }

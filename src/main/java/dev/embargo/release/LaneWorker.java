@@ -61,6 +61,10 @@ final class LaneWorker {
       return;
     }
     blocked.end();
+    if (!lateAnswers.areAllIn()) {
+      current.watchChannels();
+      current.abandonFrozenChannels();
+    }
     double untilRound =
         Math.min(wakeAt, (double) alarm.earliest() - RoundPlan.AHEAD_MILLIS) - host.clock().now();
     // Before the clock is first read, the difference is not a number.

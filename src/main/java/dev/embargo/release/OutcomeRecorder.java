@@ -73,7 +73,9 @@ final class OutcomeRecorder {
               latest(those, Handled::lateMillis)));
     } else if (fate == Fate.Plain.SUSPECTED) {
       ReleaseTable.markSuspect(tx, ids);
-    } else if (fate == Fate.Plain.PARKED || fate == Fate.Plain.UNCONFIRMED) {
+    } else if (fate == Fate.Plain.PARKED
+        || fate == Fate.Plain.DEFERRED
+        || fate == Fate.Plain.UNCONFIRMED) {
       ReleaseTable.park(tx, ids, lanes.parked(), PARKED);
     } else if (fate instanceof Fate.End end) {
       TimerTable.end(tx, ids, end.ending());

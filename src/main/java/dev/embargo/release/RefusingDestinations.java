@@ -44,6 +44,9 @@ final class RefusingDestinations {
       News own = of(claim.destination());
       own.firstParked =
           own.firstParked == null ? claim.position() : own.firstParked.orEarlier(claim.position());
+    } else if (handled.fate() == Fate.Plain.DEFERRED) {
+      of(claim.destination()).refusal =
+          "queues do not confirm messages for many routing keys like it";
     } else if (handled.fate() == Fate.Plain.UNCONFIRMED) {
       of(claim.destination()).unconfirmed = true;
     } else if (answer != null && answer.verdict() == Attempt.Verdict.REFUSED) {

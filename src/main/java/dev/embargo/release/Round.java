@@ -186,12 +186,12 @@ final class Round {
         recorder.add(new Handled(claim, fate == null ? Fate.UNDECODABLE : fate));
       } else {
         rates.pay(claim.lane(), now());
-        recorder.closingEvents.willPublish(claim);
+        recorder.closingEvents.willPublish(one);
         items.add(
             new Sender.Item(claim, message, reader.rules().acceptsUnroutable(claim.destination())));
       }
     }
-    recorder.closingEvents.writeAhead(items.stream().map(Sender.Item::claim).toList());
+    recorder.closingEvents.writeAhead((long) now());
     sender.send(items, first);
   }
 

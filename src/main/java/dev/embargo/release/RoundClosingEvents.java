@@ -3,9 +3,11 @@ package dev.embargo.release;
 import dev.embargo.lifecycle.ClosingEvents;
 import dev.embargo.store.Claim;
 import dev.embargo.store.ClaimTable;
+import dev.embargo.store.Closable;
 import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.ClosingEventTable.Link;
 import dev.embargo.store.Ids;
+import dev.embargo.store.MessageTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +32,8 @@ final class RoundClosingEvents {
   private final Set<Long> overtaken = new HashSet<>();
   private final Map<Long, Link> writtenAhead = new HashMap<>();
   private final List<Link> toSupersede = new ArrayList<>();
+  private final List<Closable> owed = new ArrayList<>();
+  private long firstId;
 
   RoundClosingEvents(ClosingEvents closingEvents, Tx tx) {
     this.closingEvents = closingEvents;
@@ -63,15 +67,22 @@ final class RoundClosingEvents {
                         || (inHand.contains(id) && !overtaken.contains(id)));
   }
 
-  void willPublish(Claim claim) {
-    supersededBy(claim).forEach(link -> overtaken.add(link.closingEventId()));
+  void willPublish(ClaimTable.Found found) {
+    supersededBy(found.claim()).forEach(link -> overtaken.add(link.closingEventId()));
+    if (found.closable() != null) {
+      owed.add(found.closable());
+      firstId = found.firstId();
+    }
   }
 
-  void writeAhead(List<Claim> claims) {
-    closingEvents
-        .writeAhead(
-            claims.stream().filter(claim -> claim.timer().closing()).mapToLong(Claim::id).toArray())
-        .forEach(link -> writtenAhead.put(link.messageId(), link));
+  /** Call after each claim, before any of it is published. */
+  void writeAhead(long now) {
+    if (!owed.isEmpty()) {
+      closingEvents
+          .writeAhead(List.copyOf(owed), new MessageTable.Reservation(now, firstId))
+          .forEach(link -> writtenAhead.put(link.messageId(), link));
+      owed.clear();
+    }
   }
 
   void note(Handled handled) {

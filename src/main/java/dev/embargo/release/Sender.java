@@ -13,6 +13,7 @@ import dev.embargo.store.ClockReading;
 import dev.embargo.store.MessageTable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,10 +39,12 @@ final class Sender {
   private final SendQueue<Item> queue = new SendQueue<>(item -> item.claim().destination());
   private final List<Published> unconfirmed = new ArrayList<>();
   private final List<Claim> reserved = new CopyOnWriteArrayList<>();
+  private final Set<Destination> crowdedOut = new HashSet<>();
   private List<Handled> handled = new ArrayList<>();
   private volatile ClockReading clock;
   private long queuedBytes;
   private double slowestAnswer;
+  private boolean stopped;
   private volatile boolean waitsForRoom;
 
   Sender(Publisher publisher, Host host, ClockReading clock) {
@@ -74,6 +77,9 @@ final class Sender {
 
   /** Publishes what there is room for, and says whether more should be claimed. */
   synchronized boolean feed() {
+    if (!stopped && queue.size() + unconfirmed.size() > 0) {
+      publisher.watchChannels();
+    }
     if (queue.size() > 0) {
       waitsForRoom = true;
       try {
@@ -97,6 +103,9 @@ final class Sender {
 
   private Offer offer(Item item) {
     Claim claim = item.claim();
+    if (crowdedOut.contains(claim.destination())) {
+      return drop(item, Fate.Plain.DEFERRED);
+    }
     Opening opening =
         publisher.open(claim.destination(), claim.timer().size(), claim.timer().suspect());
     if (opening instanceof Opening.Ready ready) {
@@ -104,6 +113,10 @@ final class Sender {
     }
     if (opening == Opening.None.REFUSING) {
       return drop(item, Fate.Plain.PARKED);
+    }
+    if (opening == Opening.None.CROWDED) {
+      crowdedOut.add(claim.destination());
+      return drop(item, Fate.Plain.DEFERRED);
     }
     return opening == Opening.None.STALLED ? Offer.PASSED_OVER : Offer.STOPPED;
   }
@@ -191,6 +204,7 @@ final class Sender {
   /** Publishes nothing more; what is queued keeps its turn. */
   synchronized void stop() {
     queue.offerEach(item -> drop(item, Fate.Plain.KEPT));
+    stopped = true;
     waitsForRoom = false;
     reserved.forEach(claim -> largeBodies.giveBack(claim.timer().size()));
     reserved.clear();
@@ -198,16 +212,16 @@ final class Sender {
 
   /**
    * After {@link #stop}, waits until every publish is answered or overdue, and returns the overdue.
-   * The broker has routed those, so the fault lies with a queue.
+   * The broker has read those, so the fault lies with a queue.
    */
   List<Published> awaitAnswers(Alarm alarm) {
     awaitAnswers(alarm, 0);
     if (!isAnswered()) {
       long asked = System.nanoTime();
-      publisher.awaitRouting(
-          unanswered().stream().map(one -> one.claim().destination()).collect(Collectors.toSet()));
+      publisher.ping();
       // If it was the broker that stood still, its queues need time as well.
       awaitAnswers(alarm, (System.nanoTime() - asked) / 1e6);
+      publisher.abandonFrozenChannels();
       while (!publisher.isOpen() && !isAnswered()) {
         alarm.sleep(1);
       }

@@ -1,11 +1,12 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Addressing;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Window;
+import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +14,18 @@ import org.jspecify.annotations.Nullable;
  * must not lose a deadlock, or it would publish again.
  */
 public final class ClaimTable {
-  /** A claim with its message, unless that is larger than {@link #MOST_BYTES}. */
-  public record Found(Claim claim, MessageTable.@Nullable Outgoing message) {}
+  /**
+   * A claim with what is needed to publish it, so that this takes no further round trip.
+   *
+   * @param message null if it is larger than {@link #MOST_BYTES}
+   * @param closable null unless it needs a closing event and has none
+   * @param firstId for that, the first of the ids that are reserved for the whole claim
+   */
+  public record Found(
+      Claim claim,
+      MessageTable.@Nullable Outgoing message,
+      @Nullable Closable closable,
+      long firstId) {}
 
   /** A claim ends with the message that takes it to this size. */
   public static final int MOST_BYTES = 1 << 20;
@@ -27,7 +38,8 @@ public final class ClaimTable {
       ScanQuery.WITH
           + """
           select %1$s, lane, revision, accepted_at, mine.locked is not null,
-                 refusing.probed, supersedes, exchange, routing_key, starts_at, window_end, envelope, body
+                 refusing.probed, supersedes, exchange, routing_key, starts_at, window_end, envelope, body,
+                 closable, case when closable is not null then (select nextval('message_id_block')) end
           from (
             select found.*, place,
                    sum(size) over (order by place, found.due_at, found.turn rows unbounded preceding) - size as bytes
@@ -44,7 +56,10 @@ public final class ClaimTable {
             select revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, envelope,
                    case when size <= %3$d then body end as body,
                    keyed and exists (select from closing_event
-                                     where key = m.key and tenant = m.tenant and message_id <> m.id offset 0) as supersedes
+                                     where key = m.key and tenant = m.tenant and message_id <> m.id offset 0) as supersedes,
+                   case when closing and not exists (select from closing_event where message_id = m.id offset 0)
+                        then array[source, tenant, key, on_close, message_id, correlation_id, scheduled_by]
+                   end as closable
             from scheduled_message m where m.id = due.id offset 0
           ) message
           left join lateral (
@@ -93,19 +108,29 @@ public final class ClaimTable {
             row.getBoolean(at + 4),
             standing,
             row.getBoolean(at + 6));
+    Window window = Window.of(row.getLong(at + 9), Tx.longOrNull(row, at + 10));
     byte[] body = row.getBytes(at + 12);
+    Array closable = row.getArray(at + 13);
     return new Found(
         claim,
         body == null
             ? null
             : new MessageTable.Outgoing(
                 timer.id(),
-                row.getLong(at + 9),
-                Objects.requireNonNullElse(Tx.longOrNull(row, at + 10), Window.NEVER),
+                window.start(),
+                window.end(),
                 claim.acceptedAt(),
                 claim.destination(),
                 row.getBytes(at + 11),
-                body));
+                body),
+        closable == null ? null : closable(claim, window, (String[]) closable.getArray()),
+        row.getLong(at + 14));
+  }
+
+  private static Closable closable(Claim claim, Window window, String[] texts) {
+    Addressing addressing =
+        new Addressing(texts[0], texts[1], texts[2], null, texts[3], claim.destination());
+    return new Closable(claim.id(), addressing, window, texts[4], texts[5], texts[6]);
   }
 
   /** Of these timers, those that exist but could not be locked. */

@@ -18,7 +18,7 @@ public final class ClosingEventTable {
   private ClosingEventTable() {}
 
   /** Links messages to their closing events, which stand in the same order. */
-  public static void insert(Tx tx, List<MessageRow> messages, List<MessageRow> closingEvents) {
+  public static void insert(Tx tx, List<Closable> messages, List<MessageRow> closingEvents) {
     Iterator<MessageRow> next = closingEvents.iterator();
     tx.copy(
         "copy closing_event (message_id, closing_event_id, tenant, key) from stdin binary",

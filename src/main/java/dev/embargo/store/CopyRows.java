@@ -10,7 +10,7 @@ import org.postgresql.copy.CopyIn;
 /**
  * PostgreSQL's binary copy format, which inserts rows a page at a time and holds none in memory.
  */
-final class CopyRows implements AutoCloseable {
+final class CopyRows implements NewRows, AutoCloseable {
   private static final byte[] SIGNATURE = {
     'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0, 0, 0, 0, 0, 0, 0, 0, 0
   };
@@ -26,35 +26,37 @@ final class CopyRows implements AutoCloseable {
     buffer.put(SIGNATURE);
   }
 
-  CopyRows row(int columns) {
+  @Override
+  public CopyRows row(int columns) {
     room(Short.BYTES).putShort((short) columns);
     return this;
   }
 
-  CopyRows bigint(long value) {
+  @Override
+  public CopyRows bigint(long value) {
     room(12).putInt(Long.BYTES).putLong(value);
     return this;
   }
 
-  CopyRows bigint(@Nullable Long value) {
-    return value == null ? bytes(null) : bigint(value.longValue());
-  }
-
-  CopyRows integer(int value) {
+  @Override
+  public CopyRows integer(int value) {
     room(8).putInt(Integer.BYTES).putInt(value);
     return this;
   }
 
-  CopyRows bool(boolean value) {
+  @Override
+  public CopyRows bool(boolean value) {
     room(5).putInt(1).put((byte) (value ? 1 : 0));
     return this;
   }
 
-  CopyRows text(@Nullable String value) {
+  @Override
+  public CopyRows text(@Nullable String value) {
     return bytes(value == null ? null : value.getBytes(UTF_8));
   }
 
-  CopyRows bytes(byte @Nullable [] value) {
+  @Override
+  public CopyRows bytes(byte @Nullable [] value) {
     room(Integer.BYTES).putInt(value == null ? NULL : value.length);
     for (int done = 0; value != null && done < value.length; ) {
       int step = Math.min(value.length - done, room(1).remaining());

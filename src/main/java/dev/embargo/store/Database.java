@@ -63,11 +63,24 @@ public final class Database {
   }
 
   /**
-   * Commits work for a caller that is in a transaction itself. It gets a connection even if all the
-   * usual ones are waiting for that caller's locks.
+   * Commits inserts for a caller that is in a transaction itself. It gets a connection even if all
+   * the usual ones are waiting for that caller's locks. A few rows take one round trip, as a single
+   * request commits as a whole.
    */
-  public <T> T beside(Function<Tx, T> work) {
-    return connections.run(Use.BESIDE, true, work);
+  public void insertBeside(boolean few, Consumer<Tx> inserts) {
+    connections.run(
+        Use.BESIDE,
+        !few,
+        tx -> {
+          if (few) {
+            tx.gathering(inserts);
+          } else {
+            // A copy cannot carry the settings.
+            tx.update("select");
+            inserts.accept(tx);
+          }
+          return true;
+        });
   }
 
   public void change(Consumer<Tx> work) {

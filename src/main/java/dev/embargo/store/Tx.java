@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,7 @@ public final class Tx {
   private final Connection connection;
   private final boolean atomic;
   private final List<Object> announcements = new ArrayList<>();
+  private @Nullable InsertRows gathered;
   private boolean begun;
 
   Tx(Connection connection, boolean atomic) {
@@ -154,10 +156,24 @@ public final class Tx {
     }
   }
 
+  /** Runs work that only calls {@link #copy}, and sends its rows as one request. */
+  void gathering(Consumer<Tx> work) {
+    InsertRows inserts = new InsertRows();
+    gathered = inserts;
+    work.accept(this);
+    gathered = null;
+    inserts.send(this);
+  }
+
   /**
    * Writes rows with a {@code copy ... from stdin binary}, which must not be the first statement.
    */
-  <T> void copy(String sql, List<T> rows, BiConsumer<CopyRows, T> writer) {
+  <T> void copy(String sql, List<T> rows, BiConsumer<NewRows, T> writer) {
+    InsertRows inserts = gathered;
+    if (inserts != null) {
+      rows.forEach(row -> writer.accept(inserts.inPlaceOf(sql), row));
+      return;
+    }
     if (rows.isEmpty()) {
       return;
     }

@@ -4,10 +4,12 @@ import static dev.embargo.harness.Wait.inSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.harness.Broker;
+import dev.embargo.harness.Fault;
 import dev.embargo.harness.Http;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
+import dev.embargo.harness.Servers;
 import dev.embargo.harness.Wait;
 import dev.embargo.message.Destination;
 import java.time.Instant;
@@ -31,6 +33,34 @@ class IsolationIT {
           service -> service.env("EMBARGO_ALLOWED_EXCHANGES", "embargo.outbound,many.*"));
 
   private final Http http = sandbox.http();
+
+  @Test
+  void aStuckQueueHoldsUpNoOtherIsNamedAndThenGetsItsMessagesInOrder() {
+    declare("stuck", "stuck.*", Map.of("x-queue-type", "quorum"));
+    Inbox stuck = sandbox.broker().consume("stuck");
+    Inbox healthy = sandbox.broker().inbox("healthy.*");
+    List<String> sent;
+    try (Fault suspended = suspend("stuck")) {
+      // Far more than the broker lets one channel send to such a queue before it stops reading.
+      sent = schedule(3_000, i -> RestMessage.to("stuck." + (i % 3 == 0 ? "main" : i)));
+      schedule(200, i -> RestMessage.to("healthy." + i % 20));
+
+      healthy.await(200);
+      Wait.untilAsserted(() -> assertThat(health()).contains("'stuck.", "does not confirm"));
+      assertThat(http.get("/problems").expect(200).toString()).contains("stuck.");
+      http.put("/destinations?routingKey=healthy.0", Map.of("paused", true)).expect(200);
+      assertThat(stuck.arrivals()).isEmpty();
+    }
+
+    stuck.await(sent.size());
+    awaitNoneScheduled("stuck.%");
+    stuck.awaitAll(Set.copyOf(sent));
+    List<String> main = IntStream.range(0, 1_000).mapToObj(i -> sent.get(3 * i)).toList();
+    assertThat(stuck.messageIds().stream().distinct().filter(main::contains)).isEqualTo(main);
+    int copies = stuck.arrivals().size() + healthy.arrivals().size() - 3_200;
+    assertThat(copies).as("of what the first frozen channel of each lane held").isBetween(0, 600);
+    Wait.untilAsserted(() -> assertThat(health()).doesNotContain("'stuck."));
+  }
 
   @Test
   void aFullQueueIsProbedWithOneMessageAndTheRestWaitInTheOrderOfTheirStarts() {
@@ -136,6 +166,16 @@ class IsolationIT {
               channel.queueDeclare(queue, true, false, false, arguments);
               return channel.queueBind(queue, Broker.OUTBOUND, key);
             });
+  }
+
+  private static Fault suspend(String queue) {
+    String script =
+        """
+        {ok, Q} = rabbit_amqqueue:lookup(rabbit_misc:r(<<"%s">>, queue, <<"%s">>)),
+        {Name, _} = amqqueue:get_pid(Q), sys:%%s(Name)"""
+            .formatted(sandbox.broker().virtualHost(), queue);
+    Servers.erlang(script.formatted("suspend"));
+    return () -> Servers.erlang(script.formatted("resume"));
   }
 
   private static String health() {
