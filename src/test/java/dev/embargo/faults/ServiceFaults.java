@@ -100,6 +100,8 @@ final class ServiceFaults {
   private static void cancelWhileDown(Scene scene) throws Exception {
     Site site = scene.site;
     List<Item> doomed = storeDoomed(scene, Way.AMQP, Way.OUTBOX);
+    // Stopped first, so that none takes over from another and this is one fault, not three.
+    site.replicas.forEach(Replica::freeze);
     site.replicas.forEach(Replica::kill);
     long down = System.currentTimeMillis();
     // The cancels then lie behind a backlog.
