@@ -20,7 +20,7 @@ sealed interface Command {
       implements Command {
     @Override
     public int size() {
-      return toEmbargo.capacity() + trial.capacity();
+      return refusal == null ? toEmbargo.capacity() + trial.capacity() : refusal.text().length();
     }
   }
 

@@ -6,10 +6,8 @@ import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +46,7 @@ final class CommandQueue {
   private final GatewayMetrics metrics;
   private final Deque<Entry> entries = new ArrayDeque<>();
   private final Outgoing otherFrames;
-
-  /** By channel. A trial on another channel could overtake them, and miss their exchange. */
-  private final Map<Integer, Integer> unansweredDeclares = new HashMap<>();
+  private final UnansweredDeclares unansweredDeclares = new UnansweredDeclares();
 
   private long otherBytesSent;
   private int commandBytes;
@@ -87,12 +83,13 @@ final class CommandQueue {
     return commandBytes + otherFrames.size();
   }
 
-  void declareAnswered(int channel) {
-    unansweredDeclares.computeIfPresent(channel, (same, count) -> count == 1 ? null : count - 1);
+  void brokerSent(Frame frame) {
+    unansweredDeclares.received(frame);
   }
 
-  void channelClosed(int channel) {
-    unansweredDeclares.remove(channel);
+  void stopAwaitingDeclares() {
+    unansweredDeclares.forget();
+    advance();
   }
 
   /** Sends what can go. The next trial goes first, so the broker never runs out of work. */
@@ -204,15 +201,11 @@ final class CommandQueue {
   }
 
   private void send(Frame frame) {
+    unansweredDeclares.sent(frame);
     switch (frame.method()) {
-      case Method.EXCHANGE_DECLARE -> {
-        if (ExchangeDeclare.read(frame).isAnswered()) {
-          unansweredDeclares.merge(frame.channel(), 1, Integer::sum);
-        }
-      }
       case Method.CHANNEL_OPEN -> errors.reopened(frame.channel());
-      case Method.CHANNEL_CLOSE_OK -> channelClosed(frame.channel());
-      default -> grants.forget();
+      case Method.EXCHANGE_DELETE, Method.CONNECTION_UPDATE_SECRET -> grants.forget();
+      default -> {}
     }
     toBroker.add(frame);
   }

@@ -5,12 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.AMQP;
 import dev.embargo.message.Headers;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 
 /** Follows the opening of a connection, and keeps one of its channels for the gateway. */
 final class Handshake {
+  static final ByteBuf PROTOCOL = constant(new byte[] {'A', 'M', 'Q', 'P', 0, 0, 9, 1});
+
+  /** The broker takes this for 0-9-1 too, and old Python clients send it. */
+  static final ByteBuf OLD_PROTOCOL = constant(new byte[] {'A', 'M', 'Q', 'P', 1, 1, 0, 9});
+
   /** Room for a login with a long token. */
   private static final int FRAME_MAX_AT_FIRST = 32 << 10;
 
@@ -25,7 +32,12 @@ final class Handshake {
   private int brokersChannelMax = 1;
   private int spareChannel = 1;
   private String virtualHost = "";
+  private final List<Frame> steps = new ArrayList<>(3);
   private int expected = Method.CONNECTION_START_OK;
+
+  private static ByteBuf constant(byte[] bytes) {
+    return Unpooled.wrappedBuffer(bytes).asReadOnly();
+  }
 
   /** Names the users that the broker would refuse if it saw the client's own address. */
   void bar(Set<String> users) {
@@ -76,6 +88,14 @@ final class Handshake {
         expected = Method.NONE;
       }
     }
+    steps.add(frame.copy());
+  }
+
+  /** What the client has sent to open its connection, its login included. */
+  ByteBuf again() {
+    ByteBuf all = Frame.onHeap().writeBytes(PROTOCOL.duplicate());
+    steps.forEach(step -> all.writeBytes(step.bytes().duplicate()));
+    return all;
   }
 
   private void agree(Frame tuneOk) {

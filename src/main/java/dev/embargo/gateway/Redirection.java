@@ -16,6 +16,7 @@ import dev.embargo.message.Texts;
 import dev.embargo.parsing.Misspellings;
 import dev.embargo.parsing.SignedTargets;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,42 +44,48 @@ final class Redirection {
   /** Returns null for a publish that passes as it is. */
   Command.@Nullable DelayedPublish redirect(Publish publish, Frame header, Handshake connection) {
     Envelope envelope = Envelope.decode(header.envelope());
-    if (!asksToWait(envelope.headers())) {
+    if (!asksToWait(envelope.headers()) || sources.leadsIntoEmbargo(publish.destination())) {
       return null;
+    }
+    try {
+      return redirected(publish, header.bodySize(), envelope, connection);
+    } catch (Refusal obstacle) {
+      Close refusal =
+          Close.preconditionFailed(
+              "this message cannot be delayed: " + obstacle.reason(), Method.BASIC_PUBLISH);
+      return new Command.DelayedPublish(
+          publish, header.bodySize(), Unpooled.EMPTY_BUFFER, Unpooled.EMPTY_BUFFER, refusal);
+    }
+  }
+
+  private Command.DelayedPublish redirected(
+      Publish publish, long bodySize, Envelope envelope, Handshake connection) {
+    String host = connection.virtualHost();
+    if (!hosts.serves(host)) {
+      throw obstacle("Embargo does not serve vhost '" + host + "' (embargo.virtual-hosts)");
     }
     Destination target = publish.destination();
-    if (sources.leadsIntoEmbargo(target)) {
-      return null;
-    }
     Envelope copies = copies(envelope.headers());
-    boolean hasCopies = !copies.headers().entries().isEmpty();
+    if (target.isDefaultExchange() && !copies.headers().entries().isEmpty()) {
+      throw obstacle("Embargo does not follow CC or BCC on the default exchange");
+    }
     ByteBuf trial = trial(publish, envelope.headers(), copies, connection.spareChannel());
-    targets.sign(envelope, connection.virtualHost(), target);
-    Frame signed = Frame.contentHeader(publish.channel(), header.bodySize(), envelope.encode());
-
-    String obstacle = null;
-    if (!hosts.serves(connection.virtualHost())) {
-      obstacle =
-          "Embargo does not serve vhost '" + connection.virtualHost() + "' (embargo.virtual-hosts)";
-    } else if (signed.size() > connection.frameMax()) {
-      obstacle = "its headers leave the gateway no room in frame_max " + connection.frameMax();
-    } else if (hasCopies && target.isDefaultExchange()) {
-      obstacle = "Embargo does not follow CC or BCC on the default exchange";
+    targets.sign(envelope, host, target);
+    Frame header = Frame.contentHeader(publish.channel(), bodySize, envelope.encode());
+    if (header.size() > connection.frameMax()) {
+      throw obstacle("its headers leave the gateway no room in frame_max " + connection.frameMax());
     }
     // Mandatory, or the broker would confirm it although the gateway's queue is missing.
     Frame method = publish.to(names.gateway(), Publish.MANDATORY).frame();
-    return new Command.DelayedPublish(
-        publish,
-        header.bodySize(),
-        Frame.onHeap().writeBytes(method.bytes()).writeBytes(signed.bytes()),
-        trial,
-        obstacle == null
-            ? null
-            : Close.preconditionFailed(
-                "this message cannot be delayed: " + obstacle, Method.BASIC_PUBLISH));
+    ByteBuf both = Frame.onHeap().writeBytes(method.bytes()).writeBytes(header.bytes());
+    return new Command.DelayedPublish(publish, bodySize, both, trial, null);
   }
 
-  static boolean asksToWait(Headers headers) {
+  private static Refusal obstacle(String sentence) {
+    return Refusal.of(Refusal.Kind.INVALID, sentence);
+  }
+
+  private static boolean asksToWait(Headers headers) {
     for (Headers.Header header : headers.entries()) {
       if (asksToWait(header)) {
         return true;
@@ -92,12 +99,17 @@ final class Redirection {
     if (directive == null) {
       return Misspellings.nearlySpellsOurStart(header.name());
     }
-    Object value = header.value().nestsDeeperThan(0) ? List.of() : header.value().read();
+    Object value = shallowValue(header);
     return switch (directive) {
       case TENANT, EXCHANGE, ROUTING_KEY -> false;
       case DELAY -> value != null && mayBePositive(header.name(), value);
       default -> value != null;
     };
+  }
+
+  /** Lists and tables are not looked into, since they may nest without bound. */
+  private static @Nullable Object shallowValue(Headers.Header header) {
+    return header.value().nestsDeeperThan(0) ? List.of() : header.value().read();
   }
 
   /** One that cannot be read is kept as rejected, where it can be mended, and is not sent early. */
@@ -138,10 +150,9 @@ final class Redirection {
     List<byte[]> keys = new ArrayList<>(List.of(publish.routingKey()));
     for (Headers.Header header : headers.entries()) {
       if (keys.size() == 1 && SignedTargets.namesClosingEvent(header)) {
-        Object key = header.value().nestsDeeperThan(0) ? null : header.value().read();
-        byte[] bytes = String.valueOf(key).getBytes(UTF_8);
-        if (key != null && bytes.length <= Texts.LONGEST_NAME) {
-          keys.add(bytes);
+        Object key = shallowValue(header);
+        if (key != null) {
+          keys.add(Texts.name(header.name(), key, Texts.LONGEST_NAME).getBytes(UTF_8));
         }
       }
     }

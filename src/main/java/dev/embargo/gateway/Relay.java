@@ -35,8 +35,10 @@ final class Relay {
   private static final Duration TIME_TO_DRAIN = Duration.ofSeconds(30);
   private static final int MOST_HELD = 512 << 10;
 
-  /** More than the sockets between the broker and the gateway hold. */
-  private static final int MOST_READ_AHEAD = 16 << 20;
+  /** A client that reads at all usually makes room sooner, and a login costs the broker more. */
+  private static final Duration TIME_TO_MAKE_ROOM = Duration.ofMillis(50);
+
+  private static final Duration PAUSE_AFTER_NO_ANSWER = Duration.ofSeconds(2);
 
   /** Back-pressure acts between turns, so a turn must not read much. */
   static final RecvByteBufAllocator SHORT_TURNS =
@@ -51,6 +53,7 @@ final class Relay {
   private boolean dialled;
   private boolean ending;
   private boolean grantsWillLapse;
+  private boolean tryingElsewhere;
 
   /** Completes when both sockets are closed. */
   final Promise<Boolean> ended;
@@ -127,14 +130,11 @@ final class Relay {
     boolean canForward = broker == null ? !dialled : broker.isWritable() && !full;
     client.config().setAutoRead(canForward || session.hasEnded());
     if (broker != null) {
-      // The answer to a trial may lie behind deliveries that the client will not read until it has
-      // finished writing.
-      broker
-          .config()
-          .setAutoRead(
-              client.isWritable()
-                  || !client.isActive()
-                  || (full && client.bytesBeforeWritable() < MOST_READ_AHEAD));
+      broker.config().setAutoRead(!isClientBehind());
+    }
+    if (!tryingElsewhere && isClientBehind() && session.heldBytes() > 0) {
+      tryingElsewhere = true;
+      after(TIME_TO_MAKE_ROOM, this::tryOnSecondConnection);
     }
     lapseGrants();
     closeWhatIsDone();
@@ -144,6 +144,28 @@ final class Relay {
     ByteBuf bytes = from.take();
     if (bytes != null) {
       to.writeAndFlush(bytes);
+    }
+  }
+
+  private boolean isClientBehind() {
+    return client.isActive() && !client.isWritable();
+  }
+
+  private void tryOnSecondConnection() {
+    Runnable goOn =
+        () -> {
+          tryingElsewhere = false;
+          session.advance();
+          write();
+        };
+    SecondConnection second = isClientBehind() ? session.trialOnSecondConnection() : null;
+    if (second == null) {
+      goOn.run();
+    } else {
+      second.run(
+          dialler,
+          client.eventLoop(),
+          () -> after(second.hasAnswered() ? Duration.ZERO : PAUSE_AFTER_NO_ANSWER, goOn));
     }
   }
 

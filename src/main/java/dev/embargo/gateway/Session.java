@@ -14,11 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the gateway does to one connection's bytes, in both directions. It has no socket. */
 final class Session {
-  private static final ByteBuf PROTOCOL = constant('A', 'M', 'Q', 'P', 0, 0, 9, 1);
-
-  /** The broker takes this for 0-9-1 too, and old Python clients send it. */
-  private static final ByteBuf OLD_PROTOCOL = constant('A', 'M', 'Q', 'P', 1, 1, 0, 9);
-
   /** The broker adds headers to a frame that may already be full, and sends it all the same. */
   private static final int LARGEST_FROM_BROKER = 4 * Handshake.LARGEST_FRAME_MAX;
 
@@ -58,14 +53,6 @@ final class Session {
     this.queue = new CommandQueue(toBroker, spare, errors, grants, allocator, metrics);
   }
 
-  private static ByteBuf constant(int... bytes) {
-    ByteBuf out = Unpooled.buffer(bytes.length);
-    for (int one : bytes) {
-      out.writeByte(one);
-    }
-    return out.asReadOnly();
-  }
-
   void bar(Set<String> users) {
     handshake.bar(users);
   }
@@ -73,10 +60,10 @@ final class Session {
   /** Takes every whole frame, and leaves the rest. */
   void fromClient(ByteBuf in) {
     if (state == State.AWAITING_PROTOCOL) {
-      if (in.readableBytes() < PROTOCOL.readableBytes()) {
+      if (in.readableBytes() < Handshake.PROTOCOL.readableBytes()) {
         return;
       }
-      readProtocol(in.readSlice(PROTOCOL.readableBytes()));
+      readProtocol(in.readSlice(Handshake.PROTOCOL.readableBytes()));
     }
     readFrames(in, true, this::clientSent);
   }
@@ -85,12 +72,23 @@ final class Session {
     readFrames(in, false, this::brokerSent);
   }
 
+  /** For when the broker's answers are not being read. Null if none is awaited. */
+  @Nullable SecondConnection trialOnSecondConnection() {
+    queue.stopAwaitingDeclares();
+    return spare.onSecondConnection();
+  }
+
+  /** Sends what an answer on a second connection has freed. */
+  void advance() {
+    queue.advance();
+  }
+
   private void readProtocol(ByteBuf asked) {
-    if (asked.equals(PROTOCOL) || asked.equals(OLD_PROTOCOL)) {
+    if (asked.equals(Handshake.PROTOCOL) || asked.equals(Handshake.OLD_PROTOCOL)) {
       toBroker.add(asked);
       state = State.OPEN;
     } else {
-      toClient.add(PROTOCOL);
+      toClient.add(Handshake.PROTOCOL);
       failure = "it does not speak AMQP 0-9-1, or expects TLS where there is none";
       state = State.ENDED;
     }
@@ -140,10 +138,7 @@ final class Session {
                 ? new Command.TriedDeclare(declare, frame.size())
                 : new Command.Noted(frame.copy()));
       }
-      case Method.CHANNEL_OPEN,
-          Method.CHANNEL_CLOSE_OK,
-          Method.EXCHANGE_DELETE,
-          Method.CONNECTION_UPDATE_SECRET ->
+      case Method.CHANNEL_OPEN, Method.EXCHANGE_DELETE, Method.CONNECTION_UPDATE_SECRET ->
           queue.add(new Command.Noted(frame.copy()));
       case Method.CONNECTION_CLOSE_OK ->
           queue.add(state == State.CLOSED_BY_GATEWAY ? goodbye("the gateway closed it") : frame);
@@ -175,15 +170,11 @@ final class Session {
       spare.fromBroker(frame);
       return;
     }
+    queue.brokerSent(frame);
     Frame forClient = frame;
     switch (frame.method()) {
       case Method.CONNECTION_TUNE -> handshake.offer(frame);
-      case Method.EXCHANGE_DECLARE_OK -> queue.declareAnswered(frame.channel());
-      case Method.CHANNEL_CLOSE_OK -> queue.channelClosed(frame.channel());
-      case Method.CHANNEL_CLOSE -> {
-        queue.channelClosed(frame.channel());
-        forClient = errors.reworded(frame);
-      }
+      case Method.CHANNEL_CLOSE -> forClient = errors.reworded(frame);
       case Method.CONNECTION_CLOSE_OK -> saidGoodbye = false;
       case Method.BASIC_RETURN -> failIfDelayed(frame);
       case Method.CONNECTION_CLOSE -> {

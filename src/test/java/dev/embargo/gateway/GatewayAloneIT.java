@@ -22,11 +22,14 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -136,6 +139,40 @@ class GatewayAloneIT {
     String queue = channel.queueDeclare().getQueue();
     publish(channel, AmqpMessage.to(queue).via("").body(body));
     assertThat(channel.basicGet(queue, true).getBody()).isEqualTo(body);
+  }
+
+  /**
+   * Its library stops reading while it is busy, and a trial's answer lies behind the deliveries.
+   */
+  @Test
+  void aConsumerWithNoPrefetchCanDelayEverythingThatItReceives() throws IOException {
+    gateway.launch().awaitReady();
+    Channel channel = clients.channel();
+    String sink = channel.queueDeclare("", false, true, true, Map.of("x-max-length", 0)).getQueue();
+    channel.queueBind(sink, "embargo.gateway", "");
+    String work = channel.queueDeclare().getQueue();
+    AmqpMessage job = AmqpMessage.to(work).via("").body(new byte[4096]);
+    publish(channel, Collections.nCopies(6000, job).toArray(AmqpMessage[]::new));
+    AtomicInteger done = new AtomicInteger();
+
+    channel.basicConsume(
+        work,
+        true,
+        (tag, delivery) -> {
+          AmqpMessage retry = AmqpMessage.to("retry." + done.get()).via("amq.topic");
+          retry.body(new byte[8192]).header("x-delay", 1).publishOn(channel);
+          done.incrementAndGet();
+        },
+        tag -> {});
+
+    try {
+      Wait.untilAsserted(() -> assertThat(done).hasValue(6000));
+      publish(channel);
+      assertThat(get("/q/metrics")).contains("{result=\"delayed\",} 6000.0");
+    } finally {
+      // A client that is stuck in a write could not be closed.
+      gateway.kill();
+    }
   }
 
   @Test

@@ -205,6 +205,9 @@ class GatewayIT {
     assertThat(refusal(clients.channel(), delayed("a").via("").header("CC", List.of("b"))))
         .asString()
         .contains("406", "CC or BCC on the default exchange");
+    assertThat(refusal(clients.channel(), delayed("a").header("x-schedule-on-close", List.of())))
+        .asString()
+        .contains("406", "x-schedule-on-close must be text");
     assertThat(refusal(clients.channel(), delayed("a").properties(p -> p.expiration("soon"))))
         .asString()
         .contains("406", "invalid expiration");

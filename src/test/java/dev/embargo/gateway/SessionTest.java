@@ -250,6 +250,20 @@ class SessionTest {
   }
 
   @Example
+  void aTrialDoesNotWaitForADeclarationOnAChannelThatTheBrokerHasClosed() {
+    Session session = opened();
+    session.fromBroker(wire(new Close(AMQP.NOT_FOUND, "no queue", Method.NONE).on(1)));
+
+    session.fromClient(
+        wire(
+            Frames.declare(1, "jobs", "topic"),
+            Frames.publish(2, "jobs", "a"),
+            Frames.header(2, 0, DELAY)));
+
+    assertThat(Frames.take(session.toBroker)).contains(Frames.publish(SPARE, "jobs", "a"));
+  }
+
+  @Example
   void aUserOfTheBrokersOwnMachineCannotLogInFromElsewhere() {
     assertThat(failureOf(Frames.login("PLAIN", "\0guest\0guest".getBytes(UTF_8))))
         .contains("'guest' can only connect via localhost");
