@@ -109,6 +109,20 @@ where state in ('failed', 'expired') and id in (
 update message_event set detail = 'Its closing event was made due before the end of the window.'
 where kind = 'taken down';
 
+-- The virtual host and the prefix, each followed by a tab. What is stored already belongs to the
+-- default host of the deployment that migrates it.
+do $$
+declare
+  host text := convert_from(decode('${vhost}', 'hex'), 'UTF8');
+  name text;
+begin
+  foreach name in array array['scheduled_message', 'timer', 'outcome', 'closing_event', 'key_version',
+      'destination_rule', 'recurring_schedule', 'count_change', 'state_count', 'due_count'] loop
+    execute format('alter table %I add vhost text collate "C" not null default %L', name, host);
+    execute format('alter table %I alter vhost drop default', name);
+  end loop;
+end $$;
+
 -- A message with its state. "offset 0" keeps each join a lookup by id, whatever the statistics say.
 create or replace view message_record as
 select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.repeats, m.valid,
@@ -117,7 +131,7 @@ select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.rep
        coalesce(o.state, 'scheduled') as state, t.due_at, o.ended_at,
        coalesce(t.attempts, o.attempts) as attempts, coalesce(t.reason, o.reason) as reason,
        o.field, o.value, coalesce(t.code, o.code) as code, coalesce(o.may_have_left, false) as may_have_left,
-       m.closes, m.replays,
+       m.closes, m.replays, m.vhost,
        case when m.on_close is not null
             then (select closing_event_id from closing_event where message_id = m.id) end as closing_event,
        case when m.on_close is not null then (

@@ -2,9 +2,11 @@ package dev.embargo.access;
 
 import dev.embargo.config.Limits;
 import dev.embargo.config.Settings;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Texts;
+import dev.embargo.message.VirtualHost;
 import io.quarkus.security.identity.AuthenticationRequestContext;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.security.identity.SecurityIdentityAugmentor;
@@ -22,19 +24,22 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class OidcTokens implements SecurityIdentityAugmentor {
   private static final String ROLES_PATH = "quarkus.oidc.roles.role-claim-path";
-  private static final String TENANT_ROLE = "tenant:";
+  private static final String TENANT = "tenant";
+  private static final String VHOST = "vhost";
   private static final String ALL_TENANTS = "*";
 
   private final OidcClient client;
   private final boolean rolesAreConfigured;
   private final String tenantClaim;
   private final Limits limits;
+  private final VirtualHosts hosts;
 
-  OidcTokens(Settings settings, Config config, Limits limits) {
+  OidcTokens(Settings settings, Config config, Limits limits, VirtualHosts hosts) {
     this.client = OidcClient.from(config);
     this.rolesAreConfigured = config.getOptionalValues(ROLES_PATH, String.class).isPresent();
     this.tenantClaim = settings.oidc().tenantClaim();
     this.limits = limits;
+    this.hosts = hosts;
   }
 
   @Override
@@ -63,21 +68,39 @@ final class OidcTokens implements SecurityIdentityAugmentor {
             Texts.storable(
                 Objects.requireNonNullElse(token.getName(), subject), Texts.LONGEST_NAME),
             "subject " + subject,
+            hostOf(claims, roles),
             tenantOf(claims, roles),
             roles.contains(Role.OPERATOR));
     return Tokens.identity(
         caller, Role.ALL.stream().filter(roles::contains).collect(Collectors.toSet()));
   }
 
-  /** Null for all, which neither a missing tenant nor one that cannot be read may come to mean. */
-  private @Nullable String tenantOf(Claims claims, Set<String> roles) {
+  /** What the roles such as tenant:news and a claim say of one matter. */
+  private static Set<String> valuesOf(
+      String matter, Set<String> roles, Claims claims, String claim) {
     Set<String> named = new HashSet<>();
     roles.stream()
-        .filter(role -> role.startsWith(TENANT_ROLE))
-        .forEach(role -> named.add(role.substring(TENANT_ROLE.length())));
-    if (claims.has(tenantClaim)) {
-      named.add(claims.text(tenantClaim));
+        .filter(role -> role.startsWith(matter + ":"))
+        .forEach(role -> named.add(role.substring(matter.length() + 1)));
+    if (claims.has(claim)) {
+      named.add(claims.text(claim));
     }
+    return named;
+  }
+
+  /** Null if the token is not tied to one. */
+  private @Nullable VirtualHost hostOf(Claims claims, Set<String> roles) {
+    Set<String> named = valuesOf(VHOST, roles, claims, VHOST);
+    if (named.size() > 1 || !named.stream().allMatch(hosts::serves)) {
+      throw new RefusedToken(
+          "its claim vhost and its vhost: roles must name one virtual host that Embargo serves");
+    }
+    return named.stream().findFirst().map(hosts::named).orElse(null);
+  }
+
+  /** Null for all, which neither a missing tenant nor one that cannot be read may come to mean. */
+  private @Nullable String tenantOf(Claims claims, Set<String> roles) {
+    Set<String> named = valuesOf(TENANT, roles, claims, tenantClaim);
     if (named.isEmpty()) {
       return "";
     }

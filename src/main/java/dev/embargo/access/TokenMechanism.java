@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class TokenMechanism implements HttpAuthenticationMechanism {
   private static final String SCHEME = "Bearer ";
   private static final SecurityIdentity EVERYONE =
-      Tokens.identity(Caller.withToken("anonymous", null, true), Set.of(Role.OPERATOR));
+      Tokens.identity(Caller.withToken("anonymous", null, null, true), Set.of(Role.OPERATOR));
 
   private final Tokens tokens;
   private final boolean open;

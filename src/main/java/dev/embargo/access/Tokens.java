@@ -7,6 +7,7 @@ import dev.embargo.config.Settings;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.VirtualHost;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.security.runtime.QuarkusPrincipal;
 import io.quarkus.security.runtime.QuarkusSecurityIdentity;
@@ -34,10 +35,10 @@ public final class Tokens {
 
   public Tokens(Settings settings) {
     Limits limits = Limits.of(settings.limits());
-    settings.tokens().forEach((name, token) -> add(name, token, limits));
+    settings.tokens().forEach((name, token) -> add(name, token, limits, settings.prefix()));
   }
 
-  private void add(String name, Settings.TokenSettings token, Limits limits) {
+  private void add(String name, Settings.TokenSettings token, Limits limits, String prefix) {
     String setting = "embargo.tokens." + name + ".";
     // A secret that was read from a file often ends in a line break. Quarkus rewrites $$ and ${}.
     String secret = token.secret().strip();
@@ -62,10 +63,12 @@ public final class Tokens {
     } catch (Refusal unfit) {
       throw new WrongSetting(setting + "tenant", "must be UTF-8 within embargo.limits.name");
     }
+    VirtualHost vhost =
+        token.vhost().map(named -> new VirtualHost(named.strip(), prefix)).orElse(null);
     SecurityIdentity other =
         byDigest.put(
             digest(secret),
-            identity(Caller.withToken(name, tenant, roles.contains(Role.OPERATOR)), roles));
+            identity(Caller.withToken(name, vhost, tenant, roles.contains(Role.OPERATOR)), roles));
     if (other != null) {
       throw new WrongSetting(
           setting + "secret", "is the same as that of token " + other.getPrincipal().getName());

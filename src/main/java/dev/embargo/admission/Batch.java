@@ -76,7 +76,9 @@ final class Batch {
 
   private AdmissionResult scheduleUnkeyed(Instruction.Schedule message, MessageRow.Origin origin) {
     Fingerprint fingerprint = message.fingerprint();
-    ExistingMessage earlier = existing.byFingerprint.get(fingerprint);
+    ExistingMessages.Likeness likeness =
+        new ExistingMessages.Likeness(message.addressing().vhost(), fingerprint);
+    ExistingMessage earlier = existing.byFingerprint.get(likeness);
     // Consumers retry by publishing again with a delay, so once the first is due it is a new one.
     if (earlier != null && (message.window().delay() == 0 || now < earlier.window.start())) {
       return repeat(earlier);
@@ -86,7 +88,7 @@ final class Batch {
       changes.retire(earlier);
     }
     if (fingerprint != null) {
-      existing.byFingerprint.put(fingerprint, added);
+      existing.byFingerprint.put(likeness, added);
     }
     return stored(added);
   }

@@ -4,6 +4,7 @@ import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.EarlierMessages;
@@ -19,13 +20,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the store holds that bears on a batch. Keys stay as read until the commit, under a lock. A
  * duplicate that another replica commits meanwhile hits the unique index, and the batch runs again.
  */
 final class ExistingMessages {
-  final Map<Fingerprint, ExistingMessage> byFingerprint = new HashMap<>();
+  /** What makes two messages without a key the same. */
+  record Likeness(VirtualHost vhost, @Nullable Fingerprint fingerprint) {}
+
+  final Map<Likeness, ExistingMessage> byFingerprint = new HashMap<>();
   private final Map<ScheduleKey, KeyState> byKey = new HashMap<>();
 
   KeyState under(ScheduleKey key) {
@@ -70,7 +75,8 @@ final class ExistingMessages {
           .forEach(rejected -> existing.under(rejected.key()).add(rejected));
     }
     for (Earlier earlier : EarlierMessages.withFingerprints(tx, fingerprints.build().toArray())) {
-      existing.byFingerprint.put(earlier.fingerprint(), new ExistingMessage(earlier));
+      existing.byFingerprint.put(
+          new Likeness(earlier.vhost(), earlier.fingerprint()), new ExistingMessage(earlier));
     }
     return existing;
   }

@@ -48,8 +48,8 @@ public final class DestinationsResource {
   @GET
   @Operation(summary = "List the destinations that have a setting, and forecast their backlogs")
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
-  public DestinationList list() {
-    return new DestinationList(destinations.all(callers.current()));
+  public DestinationList list(@QueryParam("vhost") @Nullable String vhost) {
+    return new DestinationList(destinations.all(vhost, callers.current()));
   }
 
   @PUT
@@ -59,24 +59,30 @@ public final class DestinationsResource {
   @RequestBodySchema(DestinationRequest.class)
   @RolesAllowed(Role.OPERATOR)
   public Destinations.Setting set(
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("exchange") @Nullable String exchange,
       @QueryParam("routingKey") @Nullable String routingKey,
       InputStream body) {
-    return apply(exchange, routingKey, requests.read(body, DestinationRequest.class));
+    return apply(vhost, exchange, routingKey, requests.read(body, DestinationRequest.class));
   }
 
   @DELETE
   @Operation(summary = "Resume a destination and remove its settings")
   @RolesAllowed(Role.OPERATOR)
   public Destinations.Setting clear(
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("exchange") @Nullable String exchange,
       @QueryParam("routingKey") @Nullable String routingKey) {
-    return apply(exchange, routingKey, new DestinationRequest(false, null, false));
+    return apply(vhost, exchange, routingKey, new DestinationRequest(false, null, false));
   }
 
   private Destinations.Setting apply(
-      @Nullable String exchange, @Nullable String routingKey, DestinationRequest request) {
+      @Nullable String vhost,
+      @Nullable String exchange,
+      @Nullable String routingKey,
+      DestinationRequest request) {
     return destinations.change(
+        vhost,
         exchange == null ? names.outbound() : exchange,
         routingKey,
         old ->

@@ -37,10 +37,14 @@ public final class KeysResource {
   @Operation(summary = "Get the latest message under a key")
   @APIResponseSchema(DetailView.class)
   @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
-  public Response get(@PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
+  public Response get(
+      @PathParam("key") String key,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
     return DetailView.response(
-        lookups.detail(lookups.latestUnder(key, tenant, caller), caller), callers.seesContent());
+        lookups.detail(lookups.latestUnder(key, vhost, tenant, caller), caller),
+        callers.seesContent());
   }
 
   @DELETE
@@ -50,9 +54,12 @@ public final class KeysResource {
   @APIResponseSchema(DetailView.class)
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response cancel(
-      @PathParam("key") String key, @QueryParam("tenant") @Nullable String tenant) {
+      @PathParam("key") String key,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
     return DetailView.response(
-        lookups.detail(cancellations.byKey(key, tenant, caller), caller), callers.seesContent());
+        lookups.detail(cancellations.byKey(key, vhost, tenant, caller), caller),
+        callers.seesContent());
   }
 }

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.access.Login;
 import dev.embargo.access.OidcClient;
 import dev.embargo.config.Settings;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Caller;
+import dev.embargo.message.VirtualHost;
 import io.quarkus.security.Authenticated;
 import jakarta.annotation.security.PermitAll;
 import jakarta.ws.rs.GET;
@@ -32,13 +34,17 @@ public final class LoginResource {
       @Nullable String scope,
       @Nullable String audience) {}
 
-  /** With a null tenant the caller sees all, and with an empty one only messages that have none. */
-  public record Me(String name, List<String> roles, @Nullable String tenant) {}
+  /**
+   * With a null tenant the caller sees all, and with an empty one only messages that have none. Of
+   * the virtual hosts that the caller can use, the first is the default.
+   */
+  public record Me(String name, List<String> roles, @Nullable String tenant, List<String> vhosts) {}
 
   private final LoginMethod method;
   private final Callers callers;
+  private final VirtualHosts hosts;
 
-  LoginResource(Settings settings, Config config, Callers callers) {
+  LoginResource(Settings settings, Config config, Callers callers, VirtualHosts hosts) {
     Login login = Login.of(settings, config);
     String mode = login.name().toLowerCase(Locale.ROOT);
     OidcClient client = OidcClient.from(config);
@@ -52,6 +58,7 @@ public final class LoginResource {
                 client.audienceToAskFor())
             : new LoginMethod(mode, null, null, null, null);
     this.callers = callers;
+    this.hosts = hosts;
   }
 
   @GET
@@ -68,6 +75,13 @@ public final class LoginResource {
   @Operation(summary = "Say whose token this is, and what it may do")
   public Me me() {
     Caller caller = callers.current();
-    return new Me(caller.name(), callers.roles(), caller.tenant());
+    return new Me(
+        caller.name(),
+        callers.roles(),
+        caller.tenant(),
+        hosts.all().stream()
+            .filter(caller.scope(null, null)::covers)
+            .map(VirtualHost::name)
+            .toList());
   }
 }

@@ -34,6 +34,8 @@ public record MessageRequest(
     @Schema(enumeration = {"replace", "keep"}) String conflict,
     @Schema(description = "Under a key, a version that is not higher changes nothing.")
         Long version,
+    @Schema(description = "One of the virtual hosts that are served; by default the first.")
+        String vhost,
     String tenant,
     @Schema(description = "The routing key of a take-down that follows when the window closes.")
         String onClose) {}

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.message.Window;
 import dev.embargo.store.MessageRecord;
 import dev.embargo.store.MessageRow;
@@ -20,6 +21,7 @@ public record MessageView(
     String messageId,
     @Nullable String correlationId,
     String state,
+    String vhost,
     String exchange,
     String routingKey,
     @Nullable Instant visibleFrom,
@@ -51,6 +53,7 @@ public record MessageView(
         message.messageId,
         message.correlationId,
         message.state,
+        VirtualHost.ofStored(message.vhost).name(),
         message.exchange,
         message.routingKey,
         Window.instant(message.startsAt),
@@ -86,6 +89,7 @@ public record MessageView(
         content.messageId(),
         content.correlationId(),
         State.SCHEDULED.label(),
+        addressing.vhost().name(),
         addressing.destination().exchange(),
         addressing.destination().routingKey(),
         Window.instant(row.startsAt()),

@@ -110,6 +110,10 @@ public final class MessagesResource {
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))
   @Parameter(
+      name = "vhost",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
       name = "tenant",
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record RecurringView(
     String name,
+    String vhost,
     @Nullable String tenant,
     @Nullable String cron,
     @Nullable String every,
@@ -41,6 +42,7 @@ public record RecurringView(
     Timing timing = definition.timing();
     return new RecurringView(
         row.key().name(),
+        row.key().vhost().name(),
         row.key().tenant().isEmpty() ? null : row.key().tenant(),
         timing.cron(),
         duration(timing.every()),

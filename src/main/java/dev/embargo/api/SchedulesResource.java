@@ -57,12 +57,15 @@ public final class SchedulesResource {
   @Operation(summary = "List schedules")
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public SchedulePage list(
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant,
       @QueryParam("cursor") @Nullable String cursor,
       @QueryParam("limit") @DefaultValue("100") String limit) {
     Schedules.Page page =
         schedules.list(
-            callers.current().scope(tenant == null ? null : limits.checkedName("tenant", tenant)),
+            callers
+                .current()
+                .scope(vhost, tenant == null ? null : limits.checkedName("tenant", tenant)),
             cursor,
             Numbers.whole("limit", limit));
     return new SchedulePage(
@@ -77,9 +80,10 @@ public final class SchedulesResource {
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public Response save(
       @PathParam("name") String name,
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant,
       InputStream body) {
-    ScheduleKey key = key(name, tenant);
+    ScheduleKey key = key(name, vhost, tenant);
     byte[] json = requests.bytes(body);
     RecurringRequest request = requests.read(json, RecurringRequest.class);
     Schedules.Saved saved = schedules.save(key, request.definition(json), request.paused());
@@ -93,8 +97,10 @@ public final class SchedulesResource {
   @Operation(summary = "Get a schedule with its next times")
   @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public RecurringView get(
-      @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.get(key(name, tenant)), callers.seesContent());
+      @PathParam("name") String name,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
+    return RecurringView.of(schedules.get(key(name, vhost, tenant)), callers.seesContent());
   }
 
   @DELETE
@@ -102,8 +108,10 @@ public final class SchedulesResource {
   @Operation(summary = "Delete a schedule")
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView delete(
-      @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.delete(key(name, tenant)), false);
+      @PathParam("name") String name,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
+    return RecurringView.of(schedules.delete(key(name, vhost, tenant)), false);
   }
 
   @POST
@@ -111,8 +119,10 @@ public final class SchedulesResource {
   @Operation(summary = "Pause a schedule")
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView pause(
-      @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.setPaused(key(name, tenant), true), false);
+      @PathParam("name") String name,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
+    return RecurringView.of(schedules.setPaused(key(name, vhost, tenant), true), false);
   }
 
   @POST
@@ -120,8 +130,10 @@ public final class SchedulesResource {
   @Operation(summary = "Resume a schedule from its next time")
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
   public RecurringView resume(
-      @PathParam("name") String name, @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.setPaused(key(name, tenant), false), false);
+      @PathParam("name") String name,
+      @QueryParam("vhost") @Nullable String vhost,
+      @QueryParam("tenant") @Nullable String tenant) {
+    return RecurringView.of(schedules.setPaused(key(name, vhost, tenant), false), false);
   }
 
   @POST
@@ -131,17 +143,18 @@ public final class SchedulesResource {
   @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
   public Preview preview(
       @QueryParam("name") @Nullable String name,
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant,
       @QueryParam("count") @DefaultValue("10") String count,
       InputStream body) {
     return new Preview(
         schedules.preview(
-            name == null ? null : key(name, tenant),
+            name == null ? null : key(name, vhost, tenant),
             requests.read(body, RecurringRequest.class).timing(),
             Numbers.whole("count", count)));
   }
 
-  private ScheduleKey key(String name, @Nullable String tenant) {
-    return lookups.key(limits.checkedName("name", name), tenant, callers.current());
+  private ScheduleKey key(String name, @Nullable String vhost, @Nullable String tenant) {
+    return lookups.key(limits.checkedName("name", name), vhost, tenant, callers.current());
   }
 }

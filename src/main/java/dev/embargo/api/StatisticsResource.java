@@ -5,6 +5,7 @@ import dev.embargo.config.Limits;
 import dev.embargo.control.FailureGroups;
 import dev.embargo.control.Statistics;
 import dev.embargo.message.Delays;
+import dev.embargo.message.Scope;
 import dev.embargo.message.Times;
 import dev.embargo.recurring.Forecasts;
 import jakarta.annotation.security.RolesAllowed;
@@ -47,8 +48,9 @@ public final class StatisticsResource {
   @Path("stats")
   @Operation(summary = "Count messages by state, and measure how late the latest left")
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
-  public Statistics.Stats stats(@QueryParam("tenant") @Nullable String tenant) {
-    return statistics.stats(scope(tenant));
+  public Statistics.Stats stats(
+      @QueryParam("vhost") @Nullable String vhost, @QueryParam("tenant") @Nullable String tenant) {
+    return statistics.stats(scope(vhost, tenant));
   }
 
   @GET
@@ -64,10 +66,11 @@ public final class StatisticsResource {
       @QueryParam("to") @Nullable String to,
       @QueryParam("interval") @Nullable String interval,
       @QueryParam("zone") @Nullable String zoneName,
+      @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant) {
     ZoneId zone = zoneName == null ? null : Times.zone("zone", zoneName);
     return forecasts.of(
-        scope(tenant),
+        scope(vhost, tenant),
         from == null ? null : Times.start("from", from, zone),
         to == null ? null : Times.start("to", to, zone),
         interval == null ? null : Delays.millis("interval", interval),
@@ -81,11 +84,14 @@ public final class StatisticsResource {
       summary = "Group failed, rejected and retrying messages by cause",
       description = "A group's state and cause are the filter for its messages.")
   @Work(Work.Kind.SEARCH)
-  public FailureGroups.FailureGroupList problems(@QueryParam("tenant") @Nullable String tenant) {
-    return groups.list(scope(tenant));
+  public FailureGroups.FailureGroupList problems(
+      @QueryParam("vhost") @Nullable String vhost, @QueryParam("tenant") @Nullable String tenant) {
+    return groups.list(scope(vhost, tenant));
   }
 
-  private @Nullable String scope(@Nullable String tenant) {
-    return callers.current().scope(tenant == null ? null : limits.checkedName("tenant", tenant));
+  private Scope scope(@Nullable String vhost, @Nullable String tenant) {
+    return callers
+        .current()
+        .scope(vhost, tenant == null ? null : limits.checkedName("tenant", tenant));
   }
 }

@@ -2,7 +2,7 @@ package dev.embargo.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.access.Role;
-import dev.embargo.broker.Broker;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.store.Database;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
@@ -30,17 +30,19 @@ public final class StatusResource {
   public record Servers(Server database, Server broker) {}
 
   private final Database database;
-  private final Broker broker;
+  private final BrokerHosts hosts;
 
-  StatusResource(Database database, Broker broker) {
+  StatusResource(Database database, BrokerHosts hosts) {
     this.database = database;
-    this.broker = broker;
+    this.hosts = hosts;
   }
 
   @GET
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   @Operation(summary = "Say whether the database and the broker can be reached")
   public Servers status() {
-    return new Servers(Server.with(database.trouble()), Server.with(broker.trouble()));
+    return new Servers(
+        Server.with(database.trouble()),
+        Server.with(hosts.trouble(host -> host.broker().trouble())));
   }
 }

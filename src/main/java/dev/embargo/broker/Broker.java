@@ -10,7 +10,6 @@ import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Timeouts;
 import dev.embargo.loop.Unavailable;
-import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -20,11 +19,9 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
-import org.eclipse.microprofile.config.Config;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections to RabbitMQ. None recovers by itself: its owner opens another. */
-@Singleton
+/** Opens connections to one virtual host. None recovers by itself: its owner opens another. */
 public final class Broker {
   private static final int HEARTBEAT_SECONDS = 5;
   private static final int ANSWER_TIMEOUT_MILLIS = (int) Timeouts.BROKER_ANSWER.toMillis();
@@ -34,10 +31,13 @@ public final class Broker {
 
   private final BrokerSettings settings;
   private final Sockets sockets;
-  private final Outage outage = new Outage("RabbitMQ");
+  private final String virtualHost;
+  private final Outage outage;
 
-  Broker(Config config) {
-    this.settings = BrokerSettings.from(config);
+  Broker(BrokerSettings settings, String virtualHost, String suffix) {
+    this.settings = settings;
+    this.virtualHost = virtualHost;
+    this.outage = new Outage("RabbitMQ" + suffix);
     this.sockets = new Sockets(settings);
   }
 
@@ -56,7 +56,7 @@ public final class Broker {
         };
     factory.setUsername(settings.username());
     factory.setPassword(settings.password());
-    factory.setVirtualHost(settings.virtualHost());
+    factory.setVirtualHost(virtualHost);
     factory.setAutomaticRecoveryEnabled(false);
     factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
     factory.setHandshakeTimeout(ANSWER_TIMEOUT_MILLIS);

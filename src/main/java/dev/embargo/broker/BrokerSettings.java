@@ -12,7 +12,7 @@ import org.eclipse.microprofile.config.Config;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where RabbitMQ is, by the names that the Quarkus connector reads too.
+ * Where RabbitMQ is.
  *
  * @param trust null without TLS
  */
@@ -20,7 +20,6 @@ public record BrokerSettings(
     List<Address> addresses,
     String username,
     String password,
-    String virtualHost,
     @Nullable TrustManagerFactory trust) {
   private static final int HIGHEST_PORT = 65_535;
 
@@ -49,7 +48,6 @@ public record BrokerSettings(
             .orElse(List.of(new Address(host, Integer.parseInt(port)))),
         setting.apply("username").orElse("guest"),
         setting.apply("password").orElse("guest"),
-        setting.apply("virtual-host").orElse("/"),
         tls ? TrustStores.read(trustStore, setting.apply("trust-store-password")) : null);
   }
 

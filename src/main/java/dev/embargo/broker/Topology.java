@@ -10,10 +10,8 @@ import dev.embargo.config.Sources;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
-import io.quarkus.runtime.StartupEvent;
-import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Declares Embargo's exchanges, queues and bindings, and declares them again if they go missing.
  */
-@Singleton
 public final class Topology {
   @FunctionalInterface
   private interface Declaration {
@@ -43,21 +40,30 @@ public final class Topology {
   private final Broker broker;
   private final Names names;
   private final List<Declaration> declarations = new ArrayList<>();
-  private final Outage outage = new Outage("Part of the broker topology");
+  private final String suffix;
+  private final Outage outage;
   private @Nullable Link link;
   private volatile boolean declared;
 
-  Topology(Broker broker, Names names, Sources sources, Settings settings, Database database) {
+  Topology(
+      Broker broker,
+      VirtualHost host,
+      Names names,
+      Sources sources,
+      Settings settings,
+      Database database) {
     this.broker = broker;
     this.names = names;
+    this.suffix = sources.hosts().suffix(host);
+    this.outage = new Outage("Part of the broker topology" + suffix);
     if (settings.declareTopology()) {
       Stream.of(names.intake(), names.outbound(), names.events())
           .forEach(name -> exchange(name, BuiltinExchangeType.TOPIC));
       exchange(names.control(), BuiltinExchangeType.DIRECT);
       parking(database);
-      sources.all().forEach(this::source);
+      sources.on(host).forEach(this::source);
     }
-    if (settings.demoQueue()) {
+    if (settings.demoQueue() && host.equals(sources.hosts().byDefault())) {
       declarations.add(
           channels ->
               channels
@@ -133,9 +139,9 @@ public final class Topology {
     declarations.add(channels -> channels.get().queueBind(queue, exchange, key));
   }
 
-  void start(@Observes StartupEvent event, Loops loops) {
+  void start(Loops loops) {
     loops.start(
-        "topology",
+        "topology" + suffix,
         () -> {
           declare();
           loops.pause(CHECK_EVERY);

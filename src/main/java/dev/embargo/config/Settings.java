@@ -62,6 +62,8 @@ public interface Settings {
 
     List<String> role();
 
+    Optional<String> vhost();
+
     Optional<String> tenant();
   }
 
@@ -127,6 +129,8 @@ public interface Settings {
 
   /** An intake on an exchange, and how to read what arrives there. */
   interface SourceSettings {
+    Optional<String> vhost();
+
     Optional<String> exchange();
 
     @WithDefault("#")
@@ -167,6 +171,8 @@ public interface Settings {
     Optional<String> username();
 
     Optional<String> password();
+
+    Optional<String> vhost();
 
     @WithDefault("embargo_outbox")
     String table();

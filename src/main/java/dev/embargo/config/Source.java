@@ -5,6 +5,7 @@ import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
 import dev.embargo.message.TopicPattern;
+import dev.embargo.message.VirtualHost;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param releaseMargin the wait after a stated start, in milliseconds
  */
 public record Source(
+    VirtualHost vhost,
     String name,
     String exchange,
     List<String> routingKeys,
@@ -36,8 +38,9 @@ public record Source(
   public static final String GATEWAY = "embargo.gateway";
 
   /** What gateways have redirected. Each message has a target of its own, and no body is read. */
-  static Source ofGateway(Names names, String targetExchange) {
+  static Source ofGateway(VirtualHost vhost, Names names, String targetExchange) {
     return new Source(
+        vhost,
         GATEWAY,
         names.gateway(),
         List.of("#"),
@@ -56,7 +59,7 @@ public record Source(
     return name.equals(GATEWAY);
   }
 
-  static Source of(String name, Settings.SourceSettings settings, Names names) {
+  static Source of(VirtualHost vhost, String name, Settings.SourceSettings settings, Names names) {
     String setting = "embargo.sources." + name + ".";
     if (settings.exchange().isEmpty() && !name.equals(BUILT_IN)) {
       throw new WrongSetting(setting + "exchange", "must name the exchange to read from");
@@ -74,6 +77,7 @@ public record Source(
         .key()
         .ifPresent(key -> locators.add(Locator.parse(DirectiveName.KEY, setting + "key", key)));
     return new Source(
+        vhost,
         name,
         settings.exchange().orElse(names.intake()),
         settings.routingKeys().stream().map(String::strip).toList(),
@@ -107,7 +111,16 @@ public record Source(
 
   /** This source with a fixed tenant, or with null one that leaves the tenant to each message. */
   public Source forTenant(@Nullable String fixed) {
+    return with(vhost, fixed);
+  }
+
+  Source on(VirtualHost other) {
+    return with(other, tenant);
+  }
+
+  private Source with(VirtualHost host, @Nullable String fixed) {
     return new Source(
+        host,
         name,
         exchange,
         routingKeys,

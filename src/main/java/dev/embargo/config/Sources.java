@@ -5,11 +5,12 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.VirtualHost;
 import jakarta.inject.Singleton;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -19,30 +20,46 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Sources {
   private final Names names;
-  private final Map<String, Source> byName = new TreeMap<>();
+  private final VirtualHosts hosts;
+  private final List<Source> all = new ArrayList<>();
   private final Source builtIn;
   private final Pattern allowedExchanges;
 
-  public Sources(Settings settings, Names names) {
+  public Sources(Settings settings, Names names, VirtualHosts hosts) {
     this.names = names;
-    this.builtIn =
-        Source.of(
-            Source.BUILT_IN,
-            Objects.requireNonNull(settings.sources().get(Source.BUILT_IN)),
-            names);
-    settings.sources().forEach((name, source) -> byName.put(name, Source.of(name, source, names)));
-    byName.put(Source.BUILT_IN, builtIn);
+    this.hosts = hosts;
+    Settings.SourceSettings intake =
+        Objects.requireNonNull(settings.sources().get(Source.BUILT_IN));
+    if (intake.vhost().isPresent()) {
+      throw new WrongSetting(
+          "embargo.sources.intake.vhost",
+          "cannot be set, since every virtual host has that source");
+    }
+    this.builtIn = Source.of(hosts.byDefault(), Source.BUILT_IN, intake, names);
+    hosts.all().forEach(host -> all.add(builtIn.on(host)));
+    new TreeMap<>(settings.sources())
+        .forEach(
+            (name, source) -> {
+              if (!name.equals(Source.BUILT_IN)) {
+                VirtualHost host =
+                    source
+                        .vhost()
+                        .map(vhost -> hosts.configured("embargo.sources." + name + ".vhost", vhost))
+                        .orElse(hosts.byDefault());
+                all.add(Source.of(host, name, source, names));
+              }
+            });
     this.allowedExchanges =
         Pattern.compile(
             settings.allowedExchanges().orElse(List.of()).stream()
                 .map(glob -> Pattern.quote(glob.strip()).replace("*", "\\E.*\\Q"))
                 .collect(Collectors.joining("|")));
-    if (byName.containsKey(Source.GATEWAY)) {
+    if (all.stream().anyMatch(Source::isGateway)) {
       throw new WrongSetting("A source cannot be named " + Source.GATEWAY);
     }
-    byName.values().forEach(this::refuseToFeedASource);
+    all.forEach(this::refuseToFeedASource);
     if (settings.gateway().secret().isPresent()) {
-      byName.put(Source.GATEWAY, ofGateway(names.gateway()));
+      hosts.all().forEach(host -> all.add(ofGateway(host, names.gateway())));
     }
   }
 
@@ -59,7 +76,7 @@ public final class Sources {
             "embargo.sources." + source.name() + ".target-exchange",
             "is one of Embargo's own, so Embargo would feed itself");
       }
-      Source reader = readerOf(target);
+      Source reader = readerOf(source.vhost(), target);
       if (reader != null) {
         throw new WrongSetting(
             "embargo.sources." + reader.name() + ".exchange",
@@ -70,28 +87,63 @@ public final class Sources {
     }
   }
 
-  public Collection<Source> all() {
-    return byName.values();
+  /** The built-in source, and that of the gateway, are there once for each host. */
+  public List<Source> all() {
+    return all;
   }
 
+  public List<Source> on(VirtualHost host) {
+    return all.stream().filter(source -> source.vhost().equals(host)).toList();
+  }
+
+  public VirtualHosts hosts() {
+    return hosts;
+  }
+
+  /** That of the default host. */
   public Source builtIn() {
     return builtIn;
   }
 
+  public Source builtIn(VirtualHost host) {
+    return host.equals(builtIn.vhost()) ? builtIn : builtIn.on(host);
+  }
+
   /** The source of that name, or the built-in one if it is no longer configured. */
-  public Source named(String name) {
-    return byName.getOrDefault(name, builtIn);
+  public Source named(VirtualHost host, String name) {
+    return all.stream()
+        .filter(source -> source.name().equals(name) && source.vhost().equals(host))
+        .findFirst()
+        .orElseGet(() -> builtIn(host));
+  }
+
+  /** The source by which an outbox's rows are read. */
+  public Source ofOutbox(String name, Settings.OutboxSettings outbox) {
+    String setting = "embargo.outboxes." + name + ".";
+    Optional<VirtualHost> host =
+        outbox.vhost().map(vhost -> hosts.configured(setting + "vhost", vhost));
+    return all.stream()
+        .filter(
+            source ->
+                source.name().equals(outbox.source())
+                    && host.map(source.vhost()::equals).orElse(true))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new WrongSetting(
+                    setting + "source",
+                    "names no configured source" + host.map(hosts::suffix).orElse("")));
   }
 
   /** The source of a stored message. One from a gateway may go to the exchange that it has. */
   public Source of(Addressing addressing) {
     return addressing.source().equals(Source.GATEWAY)
-        ? ofGateway(addressing.destination().exchange())
-        : named(addressing.source());
+        ? ofGateway(addressing.vhost(), addressing.destination().exchange())
+        : named(addressing.vhost(), addressing.source());
   }
 
-  public Source ofGateway(String targetExchange) {
-    return Source.ofGateway(names, targetExchange);
+  public Source ofGateway(VirtualHost host, String targetExchange) {
+    return Source.ofGateway(host, names, targetExchange);
   }
 
   /** Whether a message of that source may be published to an exchange. */
@@ -112,7 +164,7 @@ public final class Sources {
           destination.exchange(),
           "names an exchange that embargo.allowed-exchanges does not allow");
     }
-    refuseLoop(destination, field, destination.exchange());
+    refuseLoop(source.vhost(), destination, field, destination.exchange());
     return destination;
   }
 
@@ -120,19 +172,19 @@ public final class Sources {
   public void checkClosingEvent(Addressing addressing) {
     Destination closing = addressing.closingDestination();
     if (closing != null) {
-      refuseLoop(closing, DirectiveName.ON_CLOSE.field(), closing.routingKey());
+      refuseLoop(addressing.vhost(), closing, DirectiveName.ON_CLOSE.field(), closing.routingKey());
     }
   }
 
-  private void refuseLoop(Destination destination, String field, String value) {
-    if (leadsIntoEmbargo(destination)) {
+  private void refuseLoop(VirtualHost host, Destination destination, String field, String value) {
+    if (leadsIntoEmbargo(host, destination)) {
       throw Refusal.invalid(
           Reason.LOOP, field, value, "leads back into Embargo, which would be a loop");
     }
   }
 
-  public boolean leadsIntoEmbargo(Destination destination) {
-    return isInternal(destination) || readerOf(destination) != null;
+  public boolean leadsIntoEmbargo(VirtualHost host, Destination destination) {
+    return isInternal(destination) || readerOf(host, destination) != null;
   }
 
   private boolean isInternal(Destination destination) {
@@ -140,9 +192,9 @@ public final class Sources {
         destination.isDefaultExchange() ? destination.routingKey() : destination.exchange());
   }
 
-  private @Nullable Source readerOf(Destination destination) {
-    for (Source source : byName.values()) {
-      if (source.listensTo(destination)) {
+  private @Nullable Source readerOf(VirtualHost host, Destination destination) {
+    for (Source source : all) {
+      if (source.listensTo(destination) && source.vhost().equals(host)) {
         return source;
       }
     }

@@ -51,9 +51,9 @@ public final class Cancellations {
   }
 
   /** Cancels what is under a key, and returns the id of the message that this concerned. */
-  public long byKey(String key, @Nullable String tenant, Caller caller) {
+  public long byKey(String key, @Nullable String vhost, @Nullable String tenant, Caller caller) {
     Instruction cancel =
-        new Instruction.Cancel(WaysIn.rest(caller), lookups.key(key, tenant, caller), null);
+        new Instruction.Cancel(WaysIn.rest(caller), lookups.key(key, vhost, tenant, caller), null);
     AdmissionResult result = admission.admit(List.of(cancel), Admission.Unfit.REFUSE).get(0);
     if (result instanceof AdmissionResult.Refused refused) {
       throw refused.refusal();

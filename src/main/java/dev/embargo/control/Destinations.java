@@ -1,9 +1,11 @@
 package dev.embargo.control;
 
 import dev.embargo.config.Limits;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.HeldTimers;
@@ -38,6 +40,7 @@ public final class Destinations {
 
   /** A destination's settings, and its backlog if they hold messages back. */
   public record Status(
+      String vhost,
       String exchange,
       @Nullable String routingKey,
       boolean paused,
@@ -58,17 +61,27 @@ public final class Destinations {
 
   private final Database database;
   private final Limits limits;
+  private final VirtualHosts hosts;
 
-  Destinations(Database database, Limits limits) {
+  Destinations(Database database, Limits limits, VirtualHosts hosts) {
     this.database = database;
     this.limits = limits;
+    this.hosts = hosts;
   }
 
-  public List<Status> all(Caller caller) {
+  /** Of one virtual host, or with null of all that the caller may see. */
+  public List<Status> all(@Nullable String vhost, Caller caller) {
     refuseTenants(caller);
+    return hosts.all().stream()
+        .filter(caller.scope(vhost, null)::covers)
+        .flatMap(host -> all(host).stream())
+        .toList();
+  }
+
+  private List<Status> all(VirtualHost host) {
     return database.transaction(
         tx -> {
-          List<Rule> rules = RuleTable.all(tx);
+          List<Rule> rules = RuleTable.all(tx, host);
           long now = ClockReading.now(tx);
           int left = MOST_COUNTED;
           List<Status> all = new ArrayList<>();
@@ -81,6 +94,7 @@ public final class Destinations {
             if (backlog != null || rule.unroutableOk()) {
               all.add(
                   new Status(
+                      host.name(),
                       rule.exchange(),
                       rule.routingKey(),
                       rule.paused(),
@@ -113,8 +127,8 @@ public final class Destinations {
     return Objects.requireNonNullElse(rule.perSecond(), Double.POSITIVE_INFINITY);
   }
 
-  private static List<Setting> read(Tx tx) {
-    return RuleTable.all(tx).stream()
+  private static List<Setting> read(Tx tx, VirtualHost host) {
+    return RuleTable.all(tx, host).stream()
         .map(
             rule ->
                 new Setting(
@@ -129,8 +143,13 @@ public final class Destinations {
 
   /** Changes a destination's settings. Once this returns, no replica acts on the old ones. */
   public Setting change(
-      String exchange, @Nullable String routingKey, UnaryOperator<Setting> change, Caller caller) {
+      @Nullable String vhost,
+      String exchange,
+      @Nullable String routingKey,
+      UnaryOperator<Setting> change,
+      Caller caller) {
     refuseTenants(caller);
+    VirtualHost host = hosts.meant(vhost, caller);
     Setting blank =
         new Setting(
             new Destination(limits.checkedName("exchange", exchange), "").exchange(),
@@ -141,7 +160,7 @@ public final class Destinations {
     return database.transaction(
         tx -> {
           Locks.rules(tx);
-          List<Setting> all = read(tx);
+          List<Setting> all = read(tx, host);
           Setting old =
               all.stream()
                   .filter(
@@ -161,8 +180,14 @@ public final class Destinations {
                 Refusal.Kind.CONFLICT, "At most " + MOST_RULES + " destinations can have settings");
           }
           RuleTable.save(
-              tx, blank.exchange(), routingKey, setting.paused(), rate, setting.acceptUnroutable());
-          RuleTable.all(tx).stream()
+              tx,
+              host,
+              blank.exchange(),
+              routingKey,
+              setting.paused(),
+              rate,
+              setting.acceptUnroutable());
+          RuleTable.all(tx, host).stream()
               .filter(rule -> rule.holding() && rule.exchange().equals(blank.exchange()))
               .forEach(rule -> LaneTable.wake(tx, rule.lane()));
           return setting;

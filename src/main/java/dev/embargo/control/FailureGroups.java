@@ -1,5 +1,6 @@
 package dev.embargo.control;
 
+import dev.embargo.message.Scope;
 import dev.embargo.store.Database;
 import dev.embargo.store.FailureIndex;
 import dev.embargo.store.Tx;
@@ -7,7 +8,6 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Groups failed, rejected and retrying messages by cause, with a bounded amount of work. */
 @Singleton
@@ -48,16 +48,15 @@ public final class FailureGroups {
     this.database = database.forSearches();
   }
 
-  /** For one tenant, or with null for all. */
-  public FailureGroupList list(@Nullable String tenant) {
-    return database.transaction(tx -> list(tx, tenant));
+  public FailureGroupList list(Scope scope) {
+    return database.transaction(tx -> list(tx, scope));
   }
 
-  private static FailureGroupList list(Tx tx, @Nullable String tenant) {
+  private static FailureGroupList list(Tx tx, Scope scope) {
     List<FailureGroup> groups = new ArrayList<>();
     boolean complete = true;
     for (FailureIndex.Place place : FailureIndex.Place.values()) {
-      List<FailureIndex.Found> seen = FailureIndex.distinct(tx, place, tenant, MOST_SEEN);
+      List<FailureIndex.Found> seen = FailureIndex.distinct(tx, place, scope, MOST_SEEN);
       List<FailureIndex.Found> own =
           seen.stream()
               .filter(found -> found.atLeast() > 0)
@@ -67,7 +66,7 @@ public final class FailureGroups {
       for (FailureIndex.Found found : own.subList(0, Math.min(own.size(), MOST_LISTED))) {
         int counted = groups.stream().mapToInt(FailureGroup::count).sum();
         int most = counted < MOST_COUNTED_IN_ALL ? MOST_COUNTED : LEAST_COUNTED;
-        FailureIndex.group(tx, place, found.cause(), tenant, most + 1)
+        FailureIndex.group(tx, place, found.cause(), scope, most + 1)
             .ifPresent(group -> groups.add(describe(found.cause(), group, most)));
       }
     }

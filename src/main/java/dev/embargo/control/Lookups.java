@@ -50,20 +50,27 @@ public final class Lookups {
   }
 
   /** The id of the latest message under a key. */
-  public long latestUnder(String key, @Nullable String tenant, Caller caller) {
-    List<ScheduleKey> keys = List.of(key(key, tenant, caller));
+  public long latestUnder(
+      String key, @Nullable String vhost, @Nullable String tenant, Caller caller) {
+    List<ScheduleKey> keys = List.of(key(key, vhost, tenant, caller));
     return database.transaction(tx -> EarlierMessages.latestUnder(tx, keys)).stream()
         .findFirst()
         .orElseThrow(ScheduleKey::unknown)
         .id();
   }
 
-  /** Without a tenant, the one that a message scheduled by this caller would get. */
-  public ScheduleKey key(String key, @Nullable String tenant, Caller caller) {
+  /**
+   * Without a virtual host or a tenant, the one that a message scheduled by this caller would get.
+   */
+  public ScheduleKey key(
+      String key, @Nullable String vhost, @Nullable String tenant, Caller caller) {
     String scope =
         Optional.ofNullable(caller.scope(tenant))
             .or(() -> Optional.ofNullable(sources.builtIn().tenant()))
             .orElse("");
-    return new ScheduleKey(limits.checkedName("tenant", scope), limits.checkedName("key", key));
+    return new ScheduleKey(
+        sources.hosts().meant(vhost, caller),
+        limits.checkedName("tenant", scope),
+        limits.checkedName("key", key));
   }
 }

@@ -72,7 +72,7 @@ public final class Scheduling {
   }
 
   private Instruction read(Draft draft, Caller caller) {
-    Instruction instruction = reader.read(draft.toArrival(sources.builtIn(), caller));
+    Instruction instruction = reader.read(draft.toArrival(sources, caller));
     if (instruction instanceof Instruction.Reject reject) {
       throw reject.refusal();
     }

@@ -1,5 +1,6 @@
 package dev.embargo.control;
 
+import dev.embargo.message.Scope;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
@@ -8,7 +9,6 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Counts, none of which scans the store. */
 @Singleton
@@ -32,20 +32,19 @@ public final class Statistics {
     this.counts = counts;
   }
 
-  /** For one tenant, or with null for all. */
-  public Stats stats(@Nullable String tenant) {
+  public Stats stats(Scope scope) {
     return database.transaction(
         tx -> {
           long now = ClockReading.now(tx);
           Map<String, Long> byState = new LinkedHashMap<>();
-          counts.byState(tx, tenant).forEach((state, count) -> byState.put(state.label(), count));
+          counts.byState(tx, scope).forEach((state, count) -> byState.put(state.label(), count));
           return new Stats(
               Instant.ofEpochMilli(now),
               byState,
-              FailureIndex.retrying(tx, tenant, MOST_RETRYING_COUNTED),
-              counts.overdue(tx, tenant, now),
-              counts.releaseRate(tx, tenant, now),
-              counts.lateness(tx, tenant, now));
+              FailureIndex.retrying(tx, scope, MOST_RETRYING_COUNTED),
+              counts.overdue(tx, scope, now),
+              counts.releaseRate(tx, scope, now),
+              counts.lateness(tx, scope, now));
         });
   }
 }

@@ -54,8 +54,7 @@ public final class Gateway implements AutoCloseable {
     this.redirection =
         new Redirection(
             names,
-            new Sources(settings, names),
-            VirtualHosts.of(settings, config),
+            new Sources(settings, names, VirtualHosts.of(settings, config)),
             new SignedTargets(settings, names));
     this.dialler = new Dialler(BrokerSettings.from(config));
     this.metrics = new GatewayMetrics(registry, relays::size);

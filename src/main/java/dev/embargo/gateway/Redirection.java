@@ -30,10 +30,10 @@ final class Redirection {
   private final VirtualHosts hosts;
   private final SignedTargets targets;
 
-  Redirection(Names names, Sources sources, VirtualHosts hosts, SignedTargets targets) {
+  Redirection(Names names, Sources sources, SignedTargets targets) {
     this.names = names;
     this.sources = sources;
-    this.hosts = hosts;
+    this.hosts = sources.hosts();
     this.targets = targets;
   }
 
@@ -44,7 +44,8 @@ final class Redirection {
   /** Returns null for a publish that passes as it is. */
   Command.@Nullable DelayedPublish redirect(Publish publish, Frame header, Handshake connection) {
     Envelope envelope = Envelope.decode(header.envelope());
-    if (!asksToWait(envelope.headers()) || sources.leadsIntoEmbargo(publish.destination())) {
+    if (!asksToWait(envelope.headers())
+        || sources.leadsIntoEmbargo(hosts.named(connection.virtualHost()), publish.destination())) {
       return null;
     }
     try {
@@ -101,7 +102,7 @@ final class Redirection {
     }
     Object value = shallowValue(header);
     return switch (directive) {
-      case TENANT, EXCHANGE, ROUTING_KEY -> false;
+      case VHOST, TENANT, EXCHANGE, ROUTING_KEY -> false;
       case DELAY -> value != null && mayBePositive(header.name(), value);
       default -> value != null;
     };

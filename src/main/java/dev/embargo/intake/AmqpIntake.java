@@ -1,58 +1,34 @@
 package dev.embargo.intake;
 
 import dev.embargo.admission.Admission;
-import dev.embargo.broker.Broker;
-import dev.embargo.broker.MarkerSender;
-import dev.embargo.broker.Subscription;
-import dev.embargo.broker.Topology;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
-import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
-import dev.embargo.intake.IntakeQueue.Stage;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
-import dev.embargo.loop.Unavailable;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the queues of the sources on one virtual host, and sends their markers. */
+/** Reads the queues of every virtual host, within one budget for the bodies in hand. */
 @Singleton
 public final class AmqpIntake {
   /** Two of the largest bodies by default, so that one arrives while the other is written. */
   private static final long BYTES_IN_HAND = 33L << 20;
 
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
-  private static final Duration SHORT_WAIT = Duration.ofMillis(20);
-
-  private final Broker broker;
-  private final Topology topology;
-  private final Database database;
-  private final Admission admission;
-  private final DeliveryReader deliveries;
-  private final ReadProgress progress;
-  private final Loops loops;
-  private final int largestBody;
-  private final ByteBudget budget = new ByteBudget(BYTES_IN_HAND);
-  private final Map<QueueReader, QueueReader> detours = new HashMap<>();
-  private final List<QueueReader> readers = new ArrayList<>();
-  private final MarkerLoop markers;
+  private final BrokerHosts hosts;
+  private final Map<VirtualHost, HostIntake> intakes = new HashMap<>();
 
   AmqpIntake(
-      Broker broker,
-      Topology topology,
+      BrokerHosts hosts,
       Database database,
       Admission admission,
       DeliveryReader deliveries,
@@ -62,71 +38,32 @@ public final class AmqpIntake {
       Sources sources,
       Settings settings,
       Names names) {
-    this.broker = broker;
-    this.topology = topology;
-    this.database = database.forIntake();
-    this.admission = admission;
-    this.deliveries = deliveries;
-    this.progress = progress;
-    this.loops = loops;
-    this.largestBody = limits.body();
-    this.markers = new MarkerLoop(() -> new MarkerSender(broker, names), this::toMark, progress);
-    // Whoever declares the topology by hand has no rescue queue.
-    if (settings.declareTopology()) {
-      readers.add(reader(IntakeQueue.of(sources.builtIn(), Stage.RESCUE, names), null));
-    }
-    for (Source source : sources.all()) {
-      QueueReader detour = reader(IntakeQueue.of(source, Stage.DETOUR, names), null);
-      QueueReader own = reader(IntakeQueue.of(source, Stage.OWN, names), detour);
-      readers.addAll(List.of(own, detour));
-      detours.put(own, detour);
+    this.hosts = hosts;
+    ByteBudget budget = new ByteBudget(BYTES_IN_HAND);
+    for (BrokerHosts.BrokerHost host : hosts.all()) {
+      intakes.put(
+          host.vhost(),
+          new HostIntake(
+              host,
+              budget,
+              database,
+              admission,
+              deliveries,
+              progress,
+              loops,
+              limits,
+              sources,
+              settings,
+              names));
     }
   }
 
   void start(@Observes StartupEvent event) {
-    readers.forEach(
-        reader -> loops.start("intake " + reader.queue(), reader::step, reader::disconnect));
-    loops.start("markers", markers::step, markers::disconnect);
+    intakes.values().forEach(HostIntake::start);
   }
 
   /** Why a queue is not being read, or null if all are. */
   public @Nullable String trouble() {
-    return Stream.concat(readers.stream().map(QueueReader::trouble), Stream.of(markers.trouble()))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
-  }
-
-  /** Markers would pile up in a queue that no one reads. */
-  private List<String> toMark() {
-    return detours.entrySet().stream()
-        .filter(pair -> pair.getKey().isSubscribed() && pair.getValue().isSubscribed())
-        .map(pair -> pair.getKey().queue())
-        .toList();
-  }
-
-  private QueueReader reader(IntakeQueue queue, @Nullable QueueReader detour) {
-    return new QueueReader(
-        queue.name(),
-        () -> {
-          if (database.trouble() != null) {
-            throw new Unavailable("waiting for PostgreSQL");
-          }
-          topology.declare();
-          awaitBriefly(() -> progress.now().isPresent());
-          // What expired during an outage is older than what still waits, so it goes first.
-          awaitBriefly(() -> detour == null || detour.isIdle());
-          Subscription subscription = new Subscription(broker, queue.name(), budget, largestBody);
-          return new QueueSession(
-              queue, subscription, deliveries, database, admission, progress, markers);
-        },
-        markers::sendNow);
-  }
-
-  private void awaitBriefly(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-    while (!condition.getAsBoolean() && !loops.isStopping() && System.nanoTime() - deadline < 0) {
-      loops.pause(SHORT_WAIT);
-    }
+    return hosts.trouble(host -> Objects.requireNonNull(intakes.get(host.vhost())).trouble());
   }
 }

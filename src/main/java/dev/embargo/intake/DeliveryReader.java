@@ -59,7 +59,7 @@ final class DeliveryReader {
     try {
       envelope = Envelope.decode(delivery.envelope());
       deaths = detoured ? Death.all(envelope.headers()) : List.of();
-      source = queue.stage() == IntakeQueue.Stage.RESCUE ? sourceOf(deaths) : queue.source();
+      source = queue.stage() == IntakeQueue.Stage.RESCUE ? sourceOf(queue, deaths) : queue.source();
       if (delivery.redelivered() || detoured) {
         COUNTERS.forEach(envelope.headers()::remove);
       }
@@ -86,7 +86,7 @@ final class DeliveryReader {
             envelope,
             delivery.body());
     if (delivery.oversized()) {
-      return deaths.stream().anyMatch(this::wasRecorded)
+      return deaths.stream().anyMatch(death -> wasRecorded(queue, death))
               && queue.stage() == IntakeQueue.Stage.RESCUE
           ? new Received.Oversized()
           : unkeyed(reader.reject(arrival, tooLarge(), true));
@@ -127,9 +127,9 @@ final class DeliveryReader {
   }
 
   /** The source whose detour it passed last. */
-  private @Nullable Source sourceOf(List<Death> deaths) {
+  private @Nullable Source sourceOf(IntakeQueue queue, List<Death> deaths) {
     for (Death death : deaths) {
-      for (Source source : sources.all()) {
+      for (Source source : sources.on(queue.source().vhost())) {
         if (death.queue().equals(names.detourOf(source.name()))) {
           return source;
         }
@@ -139,9 +139,9 @@ final class DeliveryReader {
   }
 
   /** The readers after a source's own record an oversized message before they pass it on. */
-  private boolean wasRecorded(Death death) {
+  private boolean wasRecorded(IntakeQueue queue, Death death) {
     return death.wasRejected()
-        && (death.queue().equals(names.rescue()) || sourceOf(List.of(death)) != null);
+        && (death.queue().equals(names.rescue()) || sourceOf(queue, List.of(death)) != null);
   }
 
   private Refusal tooLarge() {

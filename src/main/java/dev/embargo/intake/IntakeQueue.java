@@ -26,6 +26,11 @@ record IntakeQueue(Source source, String name, Stage stage) {
 
   /** Its name in {@link ReadProgress}. */
   String way() {
-    return ReadProgressTable.wayOfSource(source.name());
+    return ReadProgressTable.wayOfSource(source.vhost(), source.name());
+  }
+
+  /** Its name in the {@link RedeliveryLog}. */
+  String origin() {
+    return ReadProgressTable.on(source.vhost(), name);
   }
 }

@@ -4,7 +4,6 @@ import dev.embargo.admission.Admission;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
-import dev.embargo.config.WrongSetting;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
@@ -13,6 +12,7 @@ import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.OutboxTable;
+import dev.embargo.store.ReadProgressTable;
 import dev.embargo.store.SqlFailure;
 import dev.embargo.store.Tx;
 import io.quarkus.runtime.StartupEvent;
@@ -65,11 +65,7 @@ public final class Outboxes {
         .forEach(
             (name, outbox) -> {
               OutboxTable.check(name, outbox);
-              Source source = sources.named(outbox.source());
-              if (!source.name().equals(outbox.source())) {
-                throw new WrongSetting(
-                    "embargo.outboxes." + name + ".source", "names no configured source");
-              }
+              Source source = sources.ofOutbox(name, outbox);
               outboxes.add(new Outbox(WaysIn.outbox(name), outbox, source));
             });
   }
@@ -89,6 +85,7 @@ public final class Outboxes {
 
   private final class Outbox {
     final String wayIn;
+    final String way;
     final Settings.OutboxSettings settings;
     final Source source;
     final Outage outage;
@@ -97,6 +94,7 @@ public final class Outboxes {
 
     Outbox(String wayIn, Settings.OutboxSettings settings, Source source) {
       this.wayIn = wayIn;
+      this.way = ReadProgressTable.on(source.vhost(), wayIn);
       this.settings = settings;
       this.source = source;
       this.outage = new Outage("The " + wayIn);
@@ -108,7 +106,7 @@ public final class Outboxes {
         table = open;
         long now = progress.now().orElse(0);
         Optional<OutboxTable.Span> span = open.span();
-        progress.advance(wayIn, backlog.readUpTo(now, span.orElse(null)));
+        progress.advance(way, backlog.readUpTo(now, span.orElse(null)));
         Optional<RedeliveryLog> moved =
             span.isEmpty() ? Optional.empty() : open.alone(tx -> move(open, tx));
         outage.end();
@@ -127,7 +125,7 @@ public final class Outboxes {
     /** Commits here first. If the delete there is then lost, the receipt tells the rows apart. */
     private RedeliveryLog move(OutboxTable open, Tx there) {
       long began = System.nanoTime();
-      RedeliveryLog receipts = new RedeliveryLog(database, wayIn);
+      RedeliveryLog receipts = new RedeliveryLog(database, way);
       dropAlreadyMoved(open, there, receipts.inherited());
       List<OutboxTable.Head> heads = fitting(open.heads(there, LARGEST_BATCH));
       open.park(

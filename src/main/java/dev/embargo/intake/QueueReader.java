@@ -23,11 +23,11 @@ final class QueueReader {
   private volatile @Nullable Session session;
   private volatile boolean idle;
 
-  QueueReader(String queue, Supplier<Session> subscribe, Runnable subscribed) {
+  QueueReader(String queue, String hostSuffix, Supplier<Session> subscribe, Runnable subscribed) {
     this.queue = queue;
     this.subscribe = subscribe;
     this.subscribed = subscribed;
-    this.outage = new Outage("Intake from " + queue);
+    this.outage = new Outage("Intake from " + queue + hostSuffix);
   }
 
   String queue() {

@@ -79,7 +79,7 @@ final class QueueSession implements QueueReader.Session {
   private boolean takeIn(List<Delivery> batch) throws InterruptedException {
     // Only now is this the active consumer, and its predecessor's receipts complete.
     boolean first = receipts == null;
-    RedeliveryLog ours = receipts == null ? new RedeliveryLog(database, queue.name()) : receipts;
+    RedeliveryLog ours = receipts == null ? new RedeliveryLog(database, queue.origin()) : receipts;
     receipts = ours;
     List<Long> committedBefore = first ? ours.inherited() : List.of();
     if (!committedBefore.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.embargo.intake;
 
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.loop.Loops;
 import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
@@ -47,16 +48,24 @@ public final class ReadProgress {
   private final Database database;
   private final Event<Advanced> advanced;
   private final List<String> configured;
+  private final VirtualHosts hosts;
   private final Map<String, Long> readUpTo = new ConcurrentHashMap<>();
   private volatile @Nullable ClockReading clock;
 
   ReadProgress(Database database, Event<Advanced> advanced, Sources sources, Settings settings) {
     this.database = database.forIntake();
     this.advanced = advanced;
+    this.hosts = sources.hosts();
     this.configured =
         Stream.concat(
-                sources.all().stream().map(source -> ReadProgressTable.wayOfSource(source.name())),
-                settings.outboxes().keySet().stream().map(WaysIn::outbox))
+                sources.all().stream()
+                    .map(source -> ReadProgressTable.wayOfSource(source.vhost(), source.name())),
+                settings.outboxes().entrySet().stream()
+                    .map(
+                        outbox ->
+                            ReadProgressTable.on(
+                                sources.ofOutbox(outbox.getKey(), outbox.getValue()).vhost(),
+                                WaysIn.outbox(outbox.getKey()))))
             .toList();
     configured.forEach(way -> readUpTo.put(way, 0L));
   }
@@ -134,7 +143,12 @@ public final class ReadProgress {
     String behind =
         readUpTo.keySet().stream()
             .filter(way -> clearedUntil(way) < now.getAsLong())
-            .map(way -> "keyed messages from " + way + " wait, as it " + lag(way, now.getAsLong()))
+            .map(
+                way ->
+                    "keyed messages from "
+                        + ReadProgressTable.describe(way, hosts)
+                        + " wait, as it "
+                        + lag(way, now.getAsLong()))
             .collect(Collectors.joining("; "));
     return behind.isEmpty() ? null : behind;
   }

@@ -61,6 +61,7 @@ public final class ClosingEventMessage {
         MessageRow.Identity.unique(content, true),
         new Window(Math.min(window.end(), BY_HAND), Window.NEVER),
         new Addressing(
+            addressing.vhost(),
             addressing.source(),
             addressing.tenant(),
             null,

@@ -72,7 +72,7 @@ public final class MessageLocks {
   /** One message that the caller may see. */
   public static LockedMessage one(Tx tx, long id, boolean body, Caller caller) {
     return all(tx, new long[] {id}, body).stream()
-        .filter(message -> caller.maySee(message.row().addressing().tenant()))
+        .filter(message -> caller.maySee(message.row().addressing()))
         .findFirst()
         .orElseThrow(Ids::unknown);
   }

@@ -136,7 +136,8 @@ public final class Replaying {
   private MessageRow replayOf(MessageRow original, long id, long now, Options options) {
     Addressing was = original.addressing();
     Addressing addressing =
-        new Addressing(was.source(), was.tenant(), null, null, null, was.destination());
+        new Addressing(
+            was.vhost(), was.source(), was.tenant(), null, null, null, was.destination());
     sources.checked(sources.of(was), was.destination(), DirectiveName.EXCHANGE.field());
     long first = Objects.requireNonNullElse(original.origin().replays(), original.id());
     Envelope envelope = Envelope.decode(original.content().envelope());

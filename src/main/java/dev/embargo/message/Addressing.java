@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param onClose the routing key of its closing event, if it has one
  */
 public record Addressing(
+    VirtualHost vhost,
     String source,
     String tenant,
     @Nullable String key,
@@ -16,19 +17,19 @@ public record Addressing(
     @Nullable String onClose,
     Destination destination) {
   public @Nullable ScheduleKey scheduleKey() {
-    return key == null ? null : new ScheduleKey(tenant, key);
+    return key == null ? null : new ScheduleKey(vhost, tenant, key);
   }
 
   public Addressing withoutKey() {
-    return new Addressing(source, tenant, null, null, onClose, destination);
+    return new Addressing(vhost, source, tenant, null, null, onClose, destination);
   }
 
   public Addressing with(Destination other) {
-    return new Addressing(source, tenant, key, version, onClose, other);
+    return new Addressing(vhost, source, tenant, key, version, onClose, other);
   }
 
   public Addressing withOnClose(@Nullable String routingKey) {
-    return new Addressing(source, tenant, key, version, routingKey, destination);
+    return new Addressing(vhost, source, tenant, key, version, routingKey, destination);
   }
 
   /** Where its closing event goes, if it has one. */

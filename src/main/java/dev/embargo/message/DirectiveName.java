@@ -18,6 +18,8 @@ public enum DirectiveName {
   VERSION("version", "x-schedule-version"),
   CANCEL("", "x-schedule-cancel"),
   ON_CLOSE("onClose", "x-schedule-on-close"),
+  /** It has no header, since an AMQP message stays on the host that it came by. */
+  VHOST("vhost", ""),
   TENANT("tenant", "x-tenant"),
   EXCHANGE("exchange", "x-target-exchange"),
   ROUTING_KEY("routingKey", "x-target-routing-key");
@@ -32,6 +34,7 @@ public enum DirectiveName {
       BY_FIELD.put(directiveName.field, directiveName);
     }
     BY_FIELD.remove("");
+    BY_HEADER.remove("");
   }
 
   private final String field;

@@ -1,7 +1,6 @@
 package dev.embargo.ops;
 
-import dev.embargo.broker.Broker;
-import dev.embargo.broker.Topology;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.intake.AmqpIntake;
 import dev.embargo.intake.Outboxes;
 import dev.embargo.intake.ReadProgress;
@@ -26,8 +25,7 @@ final class Components {
 
   Components(
       Database database,
-      Broker broker,
-      Topology topology,
+      BrokerHosts hosts,
       AmqpIntake intake,
       Outboxes outboxes,
       ReadProgress progress,
@@ -35,8 +33,8 @@ final class Components {
     all =
         List.of(
             new Component("database", database::trouble),
-            new Component("broker", broker::trouble),
-            new Component("topology", topology::trouble),
+            new Component("broker", () -> hosts.trouble(host -> host.broker().trouble())),
+            new Component("topology", () -> hosts.trouble(host -> host.topology().trouble())),
             new Component("intake", intake::trouble),
             new Component("outboxes", outboxes::trouble),
             new Component("keys", progress::trouble),

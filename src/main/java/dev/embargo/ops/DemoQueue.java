@@ -1,9 +1,8 @@
 package dev.embargo.ops;
 
-import dev.embargo.broker.Broker;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.broker.Delivery;
 import dev.embargo.broker.Subscription;
-import dev.embargo.broker.Topology;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.loop.ByteBudget;
@@ -29,18 +28,19 @@ final class DemoQueue {
       @Observes StartupEvent event,
       Settings settings,
       Loops loops,
-      Broker broker,
-      Topology topology,
+      BrokerHosts hosts,
       Names names) {
     if (settings.demoQueue()) {
+      BrokerHosts.BrokerHost host = hosts.all().get(0);
       loops.start(
           "demo",
           () -> {
             try {
               if (subscription == null) {
-                topology.declare();
+                host.topology().declare();
                 subscription =
-                    new Subscription(broker, names.demo(), new ByteBudget(1 << 20), LARGEST_BODY);
+                    new Subscription(
+                        host.broker(), names.demo(), new ByteBudget(1 << 20), LARGEST_BODY);
               }
               print(subscription);
             } catch (Unavailable lost) {

@@ -1,30 +1,33 @@
 package dev.embargo.ops;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.embargo.broker.BrokerHosts;
+import dev.embargo.broker.EventSender;
+import dev.embargo.config.Names;
 import dev.embargo.loop.Loops;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ended;
 import dev.embargo.store.OutcomeTable;
 import io.quarkus.runtime.StartupEvent;
-import io.smallrye.reactive.messaging.rabbitmq.OutgoingRabbitMQMetadata;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import org.eclipse.microprofile.reactive.messaging.Channel;
-import org.eclipse.microprofile.reactive.messaging.Emitter;
-import org.eclipse.microprofile.reactive.messaging.Message;
-import org.eclipse.microprofile.reactive.messaging.OnOverflow;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the events exchange of messages that did not leave. Best effort: the table is the record.
+ * Tells each virtual host's events exchange of messages that did not leave. Best effort: the table
+ * is the record.
  */
 @Singleton
 final class EventPublisher {
@@ -47,17 +50,13 @@ final class EventPublisher {
   private static final int MOST_PER_NOTICE = 500;
   private static final Duration IDLE_WAIT = Duration.ofMillis(250);
 
-  private final Emitter<String> emitter;
+  private final Map<VirtualHost, EventSender> senders = new HashMap<>();
   private final Database database;
   private final ObjectMapper json;
   private final EndedQueue waiting = new EndedQueue();
 
-  EventPublisher(
-      @Channel("events") @OnOverflow(value = OnOverflow.Strategy.BUFFER, bufferSize = 16)
-          Emitter<String> emitter,
-      Database database,
-      ObjectMapper json) {
-    this.emitter = emitter;
+  EventPublisher(BrokerHosts hosts, Names names, Database database, ObjectMapper json) {
+    hosts.all().forEach(host -> senders.put(host.vhost(), new EventSender(host, names)));
     this.database = database;
     this.json = json;
   }
@@ -69,53 +68,41 @@ final class EventPublisher {
   }
 
   void start(@Observes StartupEvent event, Loops loops) {
-    loops.start("notices", () -> sendWaiting(loops));
+    loops.start("notices", this::sendWaiting, () -> senders.values().forEach(EventSender::close));
   }
 
-  private void sendWaiting(Loops loops) throws InterruptedException {
+  private void sendWaiting() throws InterruptedException {
     for (Ended ended : waiting.take(MOST_PER_NOTICE, IDLE_WAIT)) {
-      if (!awaitConnector(loops)) {
-        return;
+      Map<VirtualHost, List<Item>> byHost =
+          database.statements(tx -> OutcomeTable.describe(tx, ended.ids(), ended.state())).stream()
+              .collect(
+                  Collectors.groupingBy(
+                      OutcomeTable.Summary::vhost,
+                      Collectors.mapping(EventPublisher::item, Collectors.toList())));
+      for (Map.Entry<VirtualHost, EventSender> sender : senders.entrySet()) {
+        List<Item> items = byHost.get(sender.getKey());
+        if (items != null) {
+          sender
+              .getValue()
+              .send(
+                  "message." + ended.state().label(),
+                  json.valueToTree(new Notice(ended.state().label(), items))
+                      .toString()
+                      .getBytes(UTF_8));
+        }
       }
-      send(ended.state(), ended.ids());
     }
   }
 
-  private boolean awaitConnector(Loops loops) {
-    for (int waits = 0; waits < 40 && !emitter.hasRequests() && !loops.isStopping(); waits++) {
-      loops.pause(IDLE_WAIT);
-    }
-    return emitter.hasRequests() && !emitter.isCancelled();
-  }
-
-  private void send(State state, long[] ids) {
-    List<Item> items =
-        database.statements(tx -> OutcomeTable.describe(tx, ids, state)).stream()
-            .map(
-                ended ->
-                    new Item(
-                        Long.toString(ended.id()),
-                        ended.messageId(),
-                        ended.destination().exchange(),
-                        ended.destination().routingKey(),
-                        ended.key(),
-                        ended.tenant().isEmpty() ? null : ended.tenant(),
-                        ended.reason(),
-                        ended.field()))
-            .toList();
-    try {
-      if (!items.isEmpty()) {
-        emitter.send(
-            Message.of(json.writeValueAsString(new Notice(state.label(), items)))
-                .addMetadata(
-                    OutgoingRabbitMQMetadata.builder()
-                        .withRoutingKey("message." + state.label())
-                        .withContentType("application/json")
-                        .withDeliveryMode(2)
-                        .build()));
-      }
-    } catch (JsonProcessingException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
+  private static Item item(OutcomeTable.Summary ended) {
+    return new Item(
+        Long.toString(ended.id()),
+        ended.messageId(),
+        ended.destination().exchange(),
+        ended.destination().routingKey(),
+        ended.key(),
+        ended.tenant().isEmpty() ? null : ended.tenant(),
+        ended.reason(),
+        ended.field());
   }
 }

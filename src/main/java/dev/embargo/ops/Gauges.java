@@ -1,15 +1,17 @@
 package dev.embargo.ops;
 
-import dev.embargo.broker.Topology;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.message.Scope;
 import dev.embargo.message.State;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -40,8 +42,8 @@ final class Gauges {
                 database.transaction(
                     tx ->
                         new Totals(
-                            counts.byState(tx, null),
-                            counts.overdue(tx, null, ClockReading.now(tx)))),
+                            counts.byState(tx, Scope.EVERYTHING),
+                            counts.overdue(tx, Scope.EVERYTHING, ClockReading.now(tx)))),
             executor);
     for (State state : State.values()) {
       gauge(
@@ -61,26 +63,31 @@ final class Gauges {
         () -> store.value(totals -> totals.overdue().oldestMillis() / 1000.0));
   }
 
-  void watchQueues(@Observes StartupEvent event, Topology topology, Names names, Sources sources) {
+  void watchQueues(@Observes StartupEvent event, BrokerHosts hosts, Names names, Sources sources) {
+    hosts.all().forEach(host -> watchQueues(host, names, sources));
+  }
+
+  private void watchQueues(BrokerHosts.BrokerHost host, Names names, Sources sources) {
+    Tags tags = host.suffix().isEmpty() ? Tags.empty() : Tags.of("vhost", host.vhost().name());
     List<String> queues = new ArrayList<>(List.of(names.parked()));
     Sampled<Map<String, Double>> broker =
         new Sampled<>(
-            () -> queues.stream().collect(Collectors.toMap(queue -> queue, topology::depth)),
+            () -> queues.stream().collect(Collectors.toMap(queue -> queue, host.topology()::depth)),
             executor);
-    for (Source source : sources.all()) {
+    for (Source source : sources.on(host.vhost())) {
       String queue = names.queueOf(source.name());
       queues.add(queue);
       gauge(
           "embargo.intake.backlog.messages",
           "Messages in a source's queue that no replica has begun to read",
           () -> broker.value(depths -> depths.getOrDefault(queue, Double.NaN)),
-          "source",
-          source.name());
+          tags.and("source", source.name()));
     }
     gauge(
         "embargo.parked.messages",
         "Messages over the size limit that wait in the parked queue",
-        () -> broker.value(depths -> depths.getOrDefault(names.parked(), Double.NaN)));
+        () -> broker.value(depths -> depths.getOrDefault(names.parked(), Double.NaN)),
+        tags);
   }
 
   void watchComponents(@Observes StartupEvent event, Components components) {
@@ -95,6 +102,10 @@ final class Gauges {
   }
 
   void gauge(String name, String description, Supplier<Number> value, String... tags) {
+    gauge(name, description, value, Tags.of(tags));
+  }
+
+  private void gauge(String name, String description, Supplier<Number> value, Tags tags) {
     Gauge.builder(name, value).description(description).tags(tags).register(registry);
   }
 }

@@ -3,6 +3,7 @@ package dev.embargo.ops;
 import static io.quarkus.scheduler.Scheduled.ConcurrentExecution.SKIP;
 
 import dev.embargo.config.Settings;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.loop.Loops;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Ending;
@@ -33,14 +34,17 @@ final class Housekeeping {
   private final Counts counts;
   private final Loops loops;
   private final Duration retention;
+  private final VirtualHosts hosts;
 
   /** An old snapshot keeps ended timers in the index, so the search for closed windows moves on. */
   private volatile long closedSince = Long.MIN_VALUE;
 
-  Housekeeping(Database database, Counts counts, Loops loops, Settings settings) {
+  Housekeeping(
+      Database database, Counts counts, Loops loops, Settings settings, VirtualHosts hosts) {
     this.database = database.forChores();
     this.counts = counts;
     this.loops = loops;
+    this.hosts = hosts;
     this.retention = settings.retention();
   }
 
@@ -50,11 +54,11 @@ final class Housekeeping {
     chore(
         () -> {
           TimerTable.Closed closed =
-              database.statements(tx -> TimerTable.anyClosed(tx, closedSince));
+              database.statements(tx -> TimerTable.anyClosed(tx, closedSince, hosts));
           if (closed.any()) {
             inSteps(
                 tx -> {
-                  long[] ids = TimerTable.lockClosed(tx, closedSince, STEP);
+                  long[] ids = TimerTable.lockClosed(tx, closedSince, hosts, STEP);
                   TimerTable.end(tx, ids, Ending.CLOSED);
                   return ids.length;
                 });

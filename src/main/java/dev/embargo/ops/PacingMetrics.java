@@ -1,5 +1,6 @@
 package dev.embargo.ops;
 
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.control.BacklogForecast;
 import dev.embargo.control.Destinations;
 import dev.embargo.message.Caller;
@@ -27,13 +28,15 @@ final class PacingMetrics {
       Gauges gauges,
       ExecutorService executor,
       Database database,
-      Destinations destinations) {
+      Destinations destinations,
+      VirtualHosts hosts) {
     skips =
         Counter.builder("embargo.schedule.skips")
             .description("How often a schedule passed over missed times without storing them")
             .register(registry);
     Sampled<Long> toNext =
-        new Sampled<>(() -> database.statements(ScheduleTable::millisToNext), executor);
+        new Sampled<>(
+            () -> database.statements(tx -> ScheduleTable.millisToNext(tx, hosts)), executor);
     gauges.gauge(
         "embargo.schedule.lag.seconds",
         "How long the oldest occurrence that is not yet stored has been due",
@@ -42,7 +45,7 @@ final class PacingMetrics {
     Sampled<List<BacklogForecast>> held =
         new Sampled<>(
             () ->
-                destinations.all(Caller.service(null)).stream()
+                destinations.all(null, Caller.service(null)).stream()
                     .flatMap(destination -> Stream.ofNullable(destination.backlog()))
                     .toList(),
             executor);

@@ -1,11 +1,14 @@
 package dev.embargo.ops;
 
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.config.WrongSetting;
+import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import org.jboss.logging.Logger;
 
 /** Stops a start that would be unsafe, before any loop runs. */
 @Singleton
@@ -15,5 +18,20 @@ final class StartupChecks {
       throw new WrongSetting(
           "quarkus.datasource.jdbc.url", "must name a database whose encoding is UTF8");
     }
+  }
+
+  /** They may be another deployment's, or a setting may have been changed under them. */
+  void warnOfOtherHosts(@Observes StartupEvent event, Database database, VirtualHosts hosts) {
+    database
+        .statements(Counts::scheduledByHost)
+        .forEach(
+            (host, count) -> {
+              if (!hosts.all().contains(host)) {
+                Logger.getLogger(StartupChecks.class)
+                    .warnf(
+                        "%d messages wait for virtual host %s with prefix %s, which this deployment does not serve",
+                        count, host.name(), host.prefix());
+              }
+            });
   }
 }

@@ -80,6 +80,7 @@ public final class ArrivalReader {
         };
     Addressing addressing =
         new Addressing(
+            source.vhost(),
             source.name(),
             source.tenant() != null ? source.tenant() : nearest.apply(DirectiveName.TENANT, ""),
             directives.has(DirectiveName.KEY) ? nearest.apply(DirectiveName.KEY, "") : null,
@@ -143,7 +144,7 @@ public final class ArrivalReader {
         statedVersion == null ? null : Numbers.whole(statedVersion.field(), statedVersion.value());
     String cancelled = directives.name(DirectiveName.CANCEL);
     if (cancelled != null) {
-      ScheduleKey key = new ScheduleKey(tenant, cancelled);
+      ScheduleKey key = new ScheduleKey(source.vhost(), tenant, cancelled);
       return new Instruction.Cancel(
           arrival.wayIn(),
           key,
@@ -154,6 +155,7 @@ public final class ArrivalReader {
 
     Addressing addressing =
         new Addressing(
+            source.vhost(),
             source.name(),
             tenant,
             directives.name(DirectiveName.KEY),

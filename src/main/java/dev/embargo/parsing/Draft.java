@@ -1,6 +1,7 @@
 package dev.embargo.parsing;
 
 import dev.embargo.config.Source;
+import dev.embargo.config.Sources;
 import dev.embargo.message.Caller;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
@@ -27,8 +28,11 @@ public record Draft(
     byte @Nullable [] body,
     @Nullable String contentType) {
 
-  /** The new message that this describes, confined to the caller's tenant. */
-  public Arrival toArrival(Source source, Caller caller) {
+  /** The new message that this describes, confined to the caller's virtual host and tenant. */
+  public Arrival toArrival(Sources sources, Caller caller) {
+    Source source =
+        sources.builtIn(
+            sources.hosts().meant(Objects.toString(fields.get(DirectiveName.VHOST), null), caller));
     if (body == null) {
       throw Refusal.invalid("payload", null, "is required, or else payloadText or payloadBase64");
     }

@@ -37,7 +37,7 @@ public final class DraftParser {
   private static final Base64Variant BASE64 = Base64Variants.MIME_NO_LINEFEEDS.withPaddingAllowed();
   private static final String FIELDS =
       "routingKey, exchange, visibleFrom, visibleTo, delay, zone, payload, payloadText, payloadBase64, "
-          + "messageId, correlationId, headers, properties, key, conflict, version, tenant and onClose";
+          + "messageId, correlationId, headers, properties, key, conflict, version, vhost, tenant and onClose";
 
   /** What Jackson adds to its errors for the programmer who called it. */
   private static final Pattern PARSER_ASIDES =

@@ -2,7 +2,6 @@ package dev.embargo.parsing;
 
 import dev.embargo.config.Names;
 import dev.embargo.config.Sources;
-import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
@@ -21,13 +20,13 @@ import java.util.Set;
 public final class GatewayArrivals {
   private final SignedTargets targets;
   private final Sources sources;
-  private final VirtualHosts hosts;
+
   private final Names names;
 
-  public GatewayArrivals(SignedTargets targets, Sources sources, VirtualHosts hosts, Names names) {
+  public GatewayArrivals(SignedTargets targets, Sources sources, Names names) {
     this.targets = targets;
     this.sources = sources;
-    this.hosts = hosts;
+
     this.names = names;
   }
 
@@ -40,7 +39,8 @@ public final class GatewayArrivals {
     Object routingKey =
         arrival.fields().getOrDefault(DirectiveName.ROUTING_KEY, arrival.routingKey());
     String exchange =
-        targets.open(arrival.envelope(), hosts.byDefault(), Objects.toString(routingKey, ""));
+        targets.open(
+            arrival.envelope(), arrival.source().vhost().name(), Objects.toString(routingKey, ""));
     Map<DirectiveName, Object> fields = new EnumMap<>(DirectiveName.class);
     fields.putAll(arrival.fields());
     // A stranger's headers may not even file its rejection under a key or a tenant.
@@ -51,7 +51,7 @@ public final class GatewayArrivals {
       overridden.addAll(arrival.overridden());
     }
     return new Arrival(
-        exchange == null ? arrival.source() : sources.ofGateway(exchange),
+        exchange == null ? arrival.source() : sources.ofGateway(arrival.source().vhost(), exchange),
         arrival.wayIn(),
         arrival.sender(),
         arrival.routingKey(),

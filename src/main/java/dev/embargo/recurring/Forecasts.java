@@ -3,7 +3,7 @@ package dev.embargo.recurring;
 import static dev.embargo.control.Intervals.MINUTE;
 
 import dev.embargo.control.Intervals;
-import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Scope;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,19 +47,15 @@ public final class Forecasts {
     this.counts = counts;
   }
 
-  /** For one tenant, or with null for all. {@link Intervals} has the defaults. */
+  /** {@link Intervals} has the defaults. */
   public Forecast of(
-      @Nullable String tenant,
-      @Nullable Long from,
-      @Nullable Long to,
-      @Nullable Long interval,
-      ZoneId zone) {
+      Scope scope, @Nullable Long from, @Nullable Long to, @Nullable Long interval, ZoneId zone) {
     Stored stored =
         database.transaction(
             tx ->
                 read(
                     tx,
-                    tenant,
+                    scope,
                     Intervals.bounds(
                         from == null ? ClockReading.now(tx) : from, to, interval, zone)));
     long[] bounds = stored.bounds().stream().mapToLong(minute -> minute * MINUTE).toArray();
@@ -88,7 +83,7 @@ public final class Forecasts {
   }
 
   /** Reads the totals in the longest steps that no interval cuts in two. */
-  private Stored read(Tx tx, @Nullable String tenant, List<Long> bounds) {
+  private Stored read(Tx tx, Scope scope, List<Long> bounds) {
     int intervals = bounds.size() - 1;
     long first = bounds.get(0);
     long step =
@@ -99,14 +94,13 @@ public final class Forecasts {
             .longValue();
     long[] due = new long[intervals];
     counts
-        .dueByStep(tx, tenant, first, bounds.get(intervals), step)
+        .dueByStep(tx, scope, first, bounds.get(intervals), step)
         .forEach(
             (number, count) -> {
               int found = Collections.binarySearch(bounds, first + number * step);
               due[found < 0 ? -found - 2 : found] += count;
             });
-    ScheduleKey beforeAll = new ScheduleKey(Objects.requireNonNullElse(tenant, ""), "");
-    return new Stored(
-        bounds, due, ScheduleTable.page(tx, beforeAll, tenant != null, MOST_SCHEDULES + 1));
+
+    return new Stored(bounds, due, ScheduleTable.page(tx, scope, null, MOST_SCHEDULES + 1));
   }
 }

@@ -2,6 +2,7 @@ package dev.embargo.recurring;
 
 import dev.embargo.admission.Admission;
 import dev.embargo.admission.AdmissionResult;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.lifecycle.Storing;
 import dev.embargo.loop.Loops;
@@ -55,11 +56,13 @@ final class Occurrences {
   private final Database database;
   private final Admission admission;
   private final Templates templates;
+  private final VirtualHosts hosts;
 
-  Occurrences(Database database, Admission admission, Templates templates) {
+  Occurrences(Database database, Admission admission, Templates templates, VirtualHosts hosts) {
     this.database = database.forIntake();
     this.admission = admission;
     this.templates = templates;
+    this.hosts = hosts;
   }
 
   void start(@Observes StartupEvent event, Loops loops) {
@@ -73,11 +76,12 @@ final class Occurrences {
   }
 
   private boolean makeSome() {
-    return database.statements(ScheduleTable::millisToNext) <= LEAD_MILLIS
+    return database.statements(tx -> ScheduleTable.millisToNext(tx, hosts)) <= LEAD_MILLIS
         && database.transaction(
             tx -> {
               long now = ClockReading.now(tx);
-              List<ScheduleRow> claimed = ScheduleTable.claim(tx, now + LEAD_MILLIS, MOST_CLAIMED);
+              List<ScheduleRow> claimed =
+                  ScheduleTable.claim(tx, hosts, now + LEAD_MILLIS, MOST_CLAIMED);
               return make(tx, claimed, now, Set.of()) < claimed.size()
                   || claimed.size() == MOST_CLAIMED;
             });

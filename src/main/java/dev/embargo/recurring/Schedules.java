@@ -9,6 +9,7 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Numbers;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Scope;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
 import dev.embargo.store.ClockReading;
@@ -150,19 +151,17 @@ public final class Schedules {
                 ScheduleTable.find(tx, key).orElseThrow(Schedules::unknown), ClockReading.now(tx)));
   }
 
-  /** Of one tenant, or with null of all. */
-  public Page list(@Nullable String tenant, @Nullable String cursor, long limit) {
+  public Page list(Scope scope, @Nullable String cursor, long limit) {
     int size = Numbers.fromOneTo("limit", limit, Lookups.LARGEST_PAGE);
-    Cursor from = Objects.requireNonNullElse(Cursor.decode(cursor), new Cursor("", "", 0, 0));
-    ScheduleKey after = new ScheduleKey(tenant == null ? from.tenant() : tenant, from.key());
+    Cursor after = Cursor.decode(cursor);
     return database.transaction(
         tx -> {
           long now = ClockReading.now(tx);
-          List<ScheduleRow> rows = ScheduleTable.page(tx, after, tenant != null, size + 1);
+          List<ScheduleRow> rows = ScheduleTable.page(tx, scope, after, size + 1);
           ScheduleKey last = rows.size() > size ? rows.get(size - 1).key() : null;
           return new Page(
               rows.stream().limit(size).map(row -> describe(row, now)).toList(),
-              last == null ? null : new Cursor(last.name(), last.tenant(), 0, 0).encode());
+              last == null ? null : ScheduleTable.cursorAfter(last).encode());
         });
   }
 

@@ -35,11 +35,13 @@ final class Templates {
 
   private final DraftParser parser;
   private final ArrivalReader reader;
+  private final Sources sources;
   private final Source source;
 
   Templates(DraftParser parser, ArrivalReader reader, Sources sources) {
     this.parser = parser;
     this.reader = reader;
+    this.sources = sources;
     this.source = sources.builtIn();
   }
 
@@ -78,6 +80,11 @@ final class Templates {
     if (tenant != null && !tenant.toString().equals(key.tenant())) {
       throw Refusal.invalid(
           "tenant", tenant, "must be the schedule's own, which the parameter tenant names");
+    }
+    Object vhost = draft.fields().get(DirectiveName.VHOST);
+    if (vhost != null && !vhost.toString().equals(key.vhost().name())) {
+      throw Refusal.invalid(
+          "vhost", vhost, "must be the schedule's own, which the parameter vhost names");
     }
     if (draft.properties().get(Property.MESSAGE_ID) != null) {
       throw Refusal.invalid(
@@ -120,7 +127,7 @@ final class Templates {
   }
 
   private Arrival arrival(ScheduleKey key, Draft draft) {
-    Arrival plain = draft.toArrival(source, Caller.service(key.tenant()));
+    Arrival plain = draft.toArrival(sources, Caller.service(key.tenant()).on(key.vhost()));
     return new Arrival(
         plain.source(),
         WaysIn.schedule(key.name()),

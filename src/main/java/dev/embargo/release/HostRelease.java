@@ -21,7 +21,8 @@ final class HostRelease {
     this.lanes = host.lanes();
     this.workers =
         IntStream.concat(
-                IntStream.range(0, lanes.hashed()), IntStream.of(lanes.retrying(), lanes.ofRules()))
+                IntStream.range(0, lanes.hashed()).map(lanes::home),
+                IntStream.of(lanes.retrying(), lanes.ofRules()))
             .boxed()
             .collect(
                 Collectors.toUnmodifiableMap(

@@ -86,7 +86,7 @@ final class LaneReader {
     look.heads().forEach(head -> scout.returnTo(head.changedAhead()));
     String version = look.ruleVersion();
     if (version != null && !version.equals(rules.version())) {
-      rules = new Rules(version, RuleTable.all(tx));
+      rules = new Rules(version, RuleTable.all(tx, host.lanes().vhost()));
       return servesRules() ? look(tx, inHand, forWaiters) : look;
     }
     return look;

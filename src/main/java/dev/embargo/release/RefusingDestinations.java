@@ -75,7 +75,7 @@ final class RefusingDestinations {
     if (hasNews()) {
       List<RefusingDestination> rows = RefusalTable.lock(tx, news.keySet(), lanes);
       long now = ClockReading.now(tx);
-      RefusalTable.save(tx, rows.stream().map(row -> updated(row, backOff, now)).toList());
+      RefusalTable.save(tx, rows.stream().map(row -> updated(row, backOff, now)).toList(), lanes);
     }
   }
 
@@ -124,7 +124,7 @@ final class RefusingDestinations {
       }
     }
     ReleaseTable.unpark(tx, Ids.of(freed), lane);
-    RefusalTable.save(tx, kept);
-    RefusalTable.delete(tx, recovered);
+    RefusalTable.save(tx, kept, lanes);
+    RefusalTable.delete(tx, recovered, lanes);
   }
 }

@@ -1,18 +1,17 @@
 package dev.embargo.release;
 
-import dev.embargo.broker.Broker;
+import dev.embargo.broker.BrokerHosts;
 import dev.embargo.broker.Publisher;
-import dev.embargo.broker.Topology;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.intake.ReadProgress;
 import dev.embargo.lifecycle.ClosingEvents;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
 import dev.embargo.store.Gates;
 import dev.embargo.store.LaneTable;
-import dev.embargo.store.Lanes;
 import dev.embargo.store.RefusalTable;
 import dev.embargo.store.RefusingDestination;
 import dev.embargo.store.TimerSet;
@@ -21,8 +20,9 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,42 +40,45 @@ public final class Release {
   private final ReadProgress progress;
   private final StoreClock clock = new StoreClock();
   private final ByteBudget largeBodies = new ByteBudget(17L << 20);
-  private final List<HostRelease> hosts = new CopyOnWriteArrayList<>();
-  private volatile List<RefusingDestination> refusing = List.of();
+  private final BrokerHosts brokers;
+  private final Map<VirtualHost, HostRelease> hosts = new ConcurrentHashMap<>();
+  private volatile Map<VirtualHost, List<RefusingDestination>> refusing = Map.of();
   private @Nullable String snapshot;
 
-  Release(Database database, ReadProgress progress) {
+  Release(Database database, ReadProgress progress, BrokerHosts brokers) {
     this.database = database.forRelease();
     this.progress = progress;
+    this.brokers = brokers;
   }
 
   void start(
       @Observes StartupEvent event,
       Loops loops,
-      Broker broker,
-      Topology topology,
       Names names,
       ClosingEvents closingEvents,
       BackOff backOff,
       Settings settings) {
-    hosts.add(
-        new HostRelease(
-            new Host(
-                "release",
-                new Lanes(database.lanes()),
-                onAnswers -> {
-                  topology.declare();
-                  return new Publisher(broker, names, onAnswers);
-                },
-                database,
-                loops,
-                clock,
-                this::gates,
-                closingEvents,
-                backOff,
-                largeBodies,
-                settings.impersonate())));
-    hosts.forEach(HostRelease::start);
+    for (BrokerHosts.BrokerHost host : brokers.all()) {
+      hosts.put(
+          host.vhost(),
+          new HostRelease(
+              new Host(
+                  "release" + host.suffix(),
+                  database.lanes().of(host.vhost()),
+                  onAnswers -> {
+                    host.topology().declare();
+                    return new Publisher(host.broker(), names, onAnswers);
+                  },
+                  database,
+                  loops,
+                  clock,
+                  this::gates,
+                  closingEvents,
+                  backOff,
+                  largeBodies,
+                  settings.impersonate())));
+    }
+    hosts.values().forEach(HostRelease::start);
     loops.start(
         "watch",
         () -> {
@@ -100,30 +103,41 @@ public final class Release {
     news.timers().forEach(this::wake);
     refusing =
         news.anyRefusing()
-            ? database.statements(tx -> RefusalTable.stillRefusing(tx, MOST_NAMED + 1))
-            : List.of();
+            ? database.statements(
+                tx ->
+                    hosts.keySet().stream()
+                        .collect(
+                            Collectors.toMap(
+                                host -> host,
+                                host -> RefusalTable.stillRefusing(tx, host, MOST_NAMED + 1))))
+            : Map.of();
   }
 
   void wake(@Observes TimerSet timer) {
-    hosts.forEach(host -> host.wake(timer));
+    hosts.values().forEach(host -> host.wake(timer));
   }
 
   void checkGates(@Observes ReadProgress.Advanced advanced) {
-    hosts.forEach(HostRelease::checkGates);
+    hosts.values().forEach(HostRelease::checkGates);
   }
 
   /** Why something cannot be released at all, or null if it can. */
   public @Nullable String trouble() {
-    return hosts.stream()
-        .map(HostRelease::trouble)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElseGet(database::trouble);
+    String trouble =
+        brokers.trouble(
+            host ->
+                Optional.ofNullable(hosts.get(host.vhost()))
+                    .map(HostRelease::trouble)
+                    .orElse(null));
+    return trouble == null ? database.trouble() : trouble;
   }
 
   /** Names the destinations whose queues refuse messages or are stuck, or null if none does. */
   public @Nullable String refusingDestinations() {
-    List<RefusingDestination> some = refusing;
+    return brokers.trouble(host -> describe(refusing.getOrDefault(host.vhost(), List.of())));
+  }
+
+  private static @Nullable String describe(List<RefusingDestination> some) {
     return some.isEmpty()
         ? null
         : some.stream()

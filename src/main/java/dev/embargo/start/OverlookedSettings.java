@@ -87,8 +87,8 @@ final class OverlookedSettings {
   private boolean settle(String variable, String value) {
     boolean holds = settled.add(variable);
     // As a template leaves it when its own variable is missing.
-    if (holds && value.isBlank() && variable.matches("EMBARGO_TOKENS_.+_TENANT")) {
-      throw new WrongSetting(variable + " is empty; remove it if the token is for all tenants");
+    if (holds && value.isBlank() && variable.matches("EMBARGO_TOKENS_.+_(TENANT|VHOST)")) {
+      throw new WrongSetting(variable + " is empty; remove it if the token is for all");
     }
     return holds;
   }

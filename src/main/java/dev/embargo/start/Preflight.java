@@ -6,6 +6,7 @@ import dev.embargo.broker.BrokerSettings;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.gateway.ListenerSettings;
 import dev.embargo.parsing.SignedTargets;
@@ -52,7 +53,7 @@ final class Preflight {
     Settings settings = config.getConfigMapping(Settings.class);
     Names names = new Names(settings.prefix());
     // Each of these refuses what it cannot work with.
-    new Sources(settings, names);
+    new Sources(settings, names, VirtualHosts.of(settings, config));
     new SignedTargets(settings, names);
     ListenerSettings.of(settings.gateway());
     BrokerSettings.from(config);

@@ -2,6 +2,7 @@ package dev.embargo.store;
 
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Destination;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.message.Window;
 import java.sql.Array;
 import java.sql.ResultSet;
@@ -53,19 +54,19 @@ public final class ClaimTable {
             select true as locked from timer where ctid = address and xmin = version for update skip locked
           ) mine on true
           cross join lateral (
-            select revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, envelope,
+            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, envelope,
                    case when size <= %3$d then body end as body,
                    keyed and exists (select from closing_event
-                                     where key = m.key and tenant = m.tenant and message_id <> m.id offset 0) as supersedes,
+                                     where key = m.key and tenant = m.tenant and vhost = m.vhost and message_id <> m.id offset 0) as supersedes,
                    case when closing and not exists (select from closing_event where message_id = m.id offset 0)
-                        then array[source, tenant, key, on_close, message_id, correlation_id, scheduled_by]
+                        then array[source, tenant, key, on_close, message_id, correlation_id, scheduled_by, m.vhost]
                    end as closable
             from scheduled_message m where m.id = due.id offset 0
           ) message
           left join lateral (
             select coalesce((due_at, turn) <= (through_due_at, through_turn), false) as probed
             from refusing_destination
-            where routing_key = message.routing_key and exchange = message.exchange
+            where routing_key = message.routing_key and exchange = message.exchange and vhost = message.vhost
               and (select exists (select from refusing_destination)) offset 0
           ) refusing on true
           where bytes < %3$d
@@ -129,7 +130,14 @@ public final class ClaimTable {
 
   private static Closable closable(Claim claim, Window window, String[] texts) {
     Addressing addressing =
-        new Addressing(texts[0], texts[1], texts[2], null, texts[3], claim.destination());
+        new Addressing(
+            VirtualHost.ofStored(texts[7]),
+            texts[0],
+            texts[1],
+            texts[2],
+            null,
+            texts[3],
+            claim.destination());
     return new Closable(claim.id(), addressing, window, texts[4], texts[5], texts[6]);
   }
 

@@ -21,14 +21,15 @@ public final class ClosingEventTable {
   public static void insert(Tx tx, List<Closable> messages, List<MessageRow> closingEvents) {
     Iterator<MessageRow> next = closingEvents.iterator();
     tx.copy(
-        "copy closing_event (message_id, closing_event_id, tenant, key) from stdin binary",
+        "copy closing_event (message_id, closing_event_id, tenant, key, vhost) from stdin binary",
         messages,
         (out, message) ->
-            out.row(4)
+            out.row(5)
                 .bigint(message.id())
                 .bigint(next.next().id())
                 .text(message.addressing().tenant())
-                .text(message.addressing().key()));
+                .text(message.addressing().key())
+                .text(message.addressing().vhost().stored()));
   }
 
   public static List<Link> of(Tx tx, long[] messageIds) {
@@ -44,22 +45,20 @@ public final class ClosingEventTable {
         ? List.of()
         : tx.list(
             """
-        select wanted.tenant, wanted.key, link.message_id, event.starts_at, event.routing_key
-        from unnest(?::text[], ?::text[]) wanted (key, tenant),
+        select wanted.tenant, wanted.key, link.message_id, event.starts_at, event.routing_key, wanted.vhost
+            from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
         lateral (select message_id, closing_event_id from closing_event
-                 where key = wanted.key and tenant = wanted.tenant
+                 where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost
                    and exists (select from timer where id = closing_event_id offset 0) offset 0) link,
         lateral (select starts_at, routing_key from scheduled_message where id = closing_event_id offset 0) event
         order by link.message_id
         """,
             row ->
                 new Waiting(
-                    new ScheduleKey(row.getString(1), row.getString(2)),
-                    row.getLong(3),
-                    row.getLong(4),
-                    row.getString(5)),
+                    EarlierMessages.key(row), row.getLong(3), row.getLong(4), row.getString(5)),
             EarlierMessages.names(keys),
-            EarlierMessages.tenants(keys));
+            EarlierMessages.tenants(keys),
+            EarlierMessages.hosts(keys));
   }
 
   /** For each of these messages, the closing events of earlier messages under its key. */
@@ -70,7 +69,7 @@ public final class ClosingEventTable {
             """
         select successor.id, earlier.closing_event_id from scheduled_message successor,
         lateral (select message_id, closing_event_id from closing_event
-                 where key = successor.key and tenant = successor.tenant offset 0) earlier
+                 where key = successor.key and tenant = successor.tenant and vhost = successor.vhost offset 0) earlier
         where successor.id = any(?) and earlier.message_id <> successor.id
           and exists (select from closing_event where key is not null)
         """,
@@ -88,7 +87,7 @@ public final class ClosingEventTable {
         """
         update closing_event set key = null where message_id = any(array(
           select earlier.message_id from scheduled_message successor,
-          lateral (select message_id from closing_event where key = successor.key and tenant = successor.tenant offset 0) earlier
+          lateral (select message_id from closing_event where key = successor.key and tenant = successor.tenant and vhost = successor.vhost offset 0) earlier
           where successor.id = any(?) and earlier.message_id <> successor.id))
         """,
         successorIds);

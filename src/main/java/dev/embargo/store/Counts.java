@@ -1,11 +1,12 @@
 package dev.embargo.store;
 
+import dev.embargo.message.Scope;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import jakarta.inject.Singleton;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** How many messages there are, from totals that triggers keep, so that nothing is scanned. */
 @Singleton
@@ -39,13 +40,13 @@ public final class Counts {
                           where ctid = any(array(select ctid from (%s) unfolded)) and (select ours from turn)
                           returning *
         ), states as (
-          insert into state_count select tenant, state, sum(n) from changes group by 1, 2
-          on conflict (tenant, state) do update set n = state_count.n + excluded.n
+          insert into state_count (tenant, state, vhost, n) select tenant, state, vhost, sum(n) from changes group by 1, 2, 3
+                      on conflict (tenant, state, vhost) do update set n = state_count.n + excluded.n
         ), minutes as (
-          insert into due_count
-          select minute, tenant, sum(due.n) from changes, unnest(minutes, counts) due (minute, n)
-          group by 1, 2 having sum(due.n) <> 0
-          on conflict (minute, tenant) do update set n = due_count.n + excluded.n
+          insert into due_count (minute, tenant, vhost, n)
+                      select minute, tenant, vhost, sum(due.n) from changes, unnest(minutes, counts) due (minute, n)
+          group by 1, 2, 3 having sum(due.n) <> 0
+          on conflict (minute, tenant, vhost) do update set n = due_count.n + excluded.n
         )
         select pg_current_snapshot()::text from turn where ours
                         """
@@ -67,38 +68,39 @@ public final class Counts {
         """);
   }
 
-  /** The number of kept messages in each state, for one tenant or for all. */
-  public Map<State, Long> byState(Tx tx, @Nullable String tenant) {
+  /** The number of kept messages in each state. */
+  public Map<State, Long> byState(Tx tx, Scope scope) {
     String seen = folded;
     Map<State, Long> counts = new EnumMap<>(State.class);
     Arrays.stream(State.values()).forEach(state -> counts.put(state, 0L));
     tx.list(
             """
         select state, sum(n) from (
-          select tenant, state, n from state_count
-          union all select tenant, state, n from (%s) unfolded
-            ) counted where tenant = coalesce(?::text, tenant) group by state
+          select vhost, tenant, state, n from state_count
+          union all select vhost, tenant, state, n from (%s) unfolded
+            ) counted where embargo_covers(?, ?, vhost, tenant) group by state
             """
                 .formatted(UNFOLDED),
             row -> Map.entry(State.of(row.getString(1)), row.getLong(2)),
             seen,
             seen,
-            tenant)
+            scope.hosts(),
+            scope.tenant())
         .forEach(count -> counts.put(count.getKey(), count.getValue()));
     return counts;
   }
 
   /** How many scheduled messages fall due in each step of whole minutes, by the step's number. */
   public Map<Long, Long> dueByStep(
-      Tx tx, @Nullable String tenant, long fromMinute, long toMinute, long stepMinutes) {
+      Tx tx, Scope scope, long fromMinute, long toMinute, long stepMinutes) {
     String seen = folded;
     return tx.map(
         """
         select (minute - ?) / ?, sum(n) from (
-          select minute, tenant, n from due_count
+          select minute, vhost, tenant, n from due_count
           union all
-          select minute, tenant, due.n from (%s) unfolded, unnest(minutes, counts) due (minute, n)
-        ) counted where minute >= ? and minute < ? and tenant = coalesce(?::text, tenant) group by 1
+          select minute, vhost, tenant, due.n from (%s) unfolded, unnest(minutes, counts) due (minute, n)
+        ) counted where minute >= ? and minute < ? and embargo_covers(?, ?, vhost, tenant) group by 1
         """
             .formatted(UNFOLDED),
         row -> Map.entry(row.getLong(1), row.getLong(2)),
@@ -108,29 +110,29 @@ public final class Counts {
         seen,
         fromMinute,
         toMinute,
-        tenant);
+        scope.hosts(),
+        scope.tenant());
   }
 
   /**
    * Earlier minutes come from the totals, and the current one from the timers, up to a bound. The
    * oldest leaves out what a pause or a rate limit holds back on purpose.
    */
-  public Overdue overdue(Tx tx, @Nullable String tenant, long now) {
+  public Overdue overdue(Tx tx, Scope scope, long now) {
     long minute = now / 60_000;
     long beforeAllTime = -Integer.MAX_VALUE * 100L;
-    long earlier =
-        dueByStep(tx, tenant, beforeAllTime, minute, Long.MAX_VALUE).getOrDefault(0L, 0L);
+    long earlier = dueByStep(tx, scope, beforeAllTime, minute, Long.MAX_VALUE).getOrDefault(0L, 0L);
     return tx.one(
         """
         select (select count(*) from (%s) lanes (lane),
-                lateral (select tenant from timer where lane = lanes.lane and due_at between ? and ? limit ?) due
-                where tenant = coalesce(?::text, tenant)),
-               (select min(due_at) from generate_series(0, (select lanes - 1 from lane_count)) lanes (lane),
-                lateral (select due_at from (select due_at, tenant from timer where lane = lanes.lane and due_at <= ?
+                lateral (select vhost, tenant from timer where lane = lanes.lane and due_at between ? and ? limit ?) due
+                where embargo_covers(?, ?, vhost, tenant)),
+               (select min(due_at) from (select first_lane + generate_series(0, lanes - 1) from virtual_host, lane_count) lanes (lane),
+                lateral (select due_at from (select due_at, vhost, tenant from timer where lane = lanes.lane and due_at <= ?
                                              order by due_at limit ?) due
-                         where tenant = coalesce(?::text, tenant) limit 1) oldest)
+                         where embargo_covers(?, ?, vhost, tenant) limit 1) oldest)
         """
-            .formatted(Search.LANES),
+            .formatted(LaneDirectory.ALL),
         row -> {
           Long oldest = Tx.longOrNull(row, 2);
           return new Overdue(earlier + row.getLong(1), oldest == null ? 0 : now - oldest);
@@ -138,23 +140,26 @@ public final class Counts {
         minute * 60_000,
         now,
         MOST_COUNTED_PER_LANE,
-        tenant,
+        scope.hosts(),
+        scope.tenant(),
         now,
         MOST_COUNTED_PER_LANE,
-        tenant);
+        scope.hosts(),
+        scope.tenant());
   }
 
   /** Deliveries a second over the last minute, or over less if that holds a whole sample. */
-  public double releaseRate(Tx tx, @Nullable String tenant, long now) {
+  public double releaseRate(Tx tx, Scope scope, long now) {
     return tx.one(
         """
-        select count(*) filter (where state = 'delivered' and tenant = coalesce(?::text, tenant))
+        select count(*) filter (where state = 'delivered' and embargo_covers(?, ?, vhost, tenant))
                * 1000.0 / case when count(*) < ? then 60000 else greatest(1, ? - min(kept_from)) end
-        from (select kept_from, state, tenant from outcome where kept_from between ? and ?
+        from (select kept_from, state, vhost, tenant from outcome where kept_from between ? and ?
               order by kept_from desc limit ?) latest
         """,
         row -> row.getDouble(1),
-        tenant,
+        scope.hosts(),
+        scope.tenant(),
         RATE_SAMPLE,
         now,
         now - 60_000,
@@ -163,7 +168,7 @@ public final class Counts {
   }
 
   /** From the latest deliveries of all replicas. A start in the past counts from acceptance. */
-  public Lateness lateness(Tx tx, @Nullable String tenant, long now) {
+  public Lateness lateness(Tx tx, Scope scope, long now) {
     return tx.one(
         """
         select count(*), percentile_disc(0.5) within group (order by late),
@@ -171,11 +176,22 @@ public final class Counts {
         from (select * from outcome where kept_from <= ? order by kept_from desc limit ?) latest,
         lateral (select ended_at - greatest(starts_at, accepted_at) as late
                  from scheduled_message where id = latest.id offset 0) message
-        where state = 'delivered' and tenant = coalesce(?::text, tenant)
+        where state = 'delivered' and embargo_covers(?, ?, vhost, tenant)
         """,
         row -> new Lateness(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
         now,
         LATENESS_SAMPLE,
-        tenant);
+        scope.hosts(),
+        scope.tenant());
+  }
+
+  /** The virtual hosts that have scheduled messages, with how many. */
+  public static Map<VirtualHost, Long> scheduledByHost(Tx tx) {
+    return tx.map(
+        """
+        select vhost, sum(n) from (select vhost, state, n from state_count union all select vhost, state, n from count_change) counted
+        where state = 'scheduled' group by vhost having sum(n) > 0
+        """,
+        row -> Map.entry(VirtualHost.ofStored(row.getString(1)), row.getLong(2)));
   }
 }

@@ -4,7 +4,6 @@ import dev.embargo.loop.Unavailable;
 import dev.embargo.store.ConnectionShares.Use;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class Database {
   private final Connections connections;
   private final Use use;
-  private final AtomicInteger lanes;
+  private final LaneDirectory lanes;
 
   @Inject
   Database(Connections connections) {
-    this(connections, Use.REQUESTS, new AtomicInteger());
+    this.connections = connections;
+    this.use = Use.REQUESTS;
+    this.lanes = new LaneDirectory(this);
   }
 
-  private Database(Connections connections, Use use, AtomicInteger lanes) {
+  private Database(Connections connections, Use use, LaneDirectory lanes) {
     this.connections = connections;
     this.use = use;
     this.lanes = lanes;
@@ -126,11 +127,7 @@ public final class Database {
     return connections.failures.get();
   }
 
-  /** How many lanes the destinations are hashed into; they are numbered from zero. */
-  public int lanes() {
-    if (lanes.get() == 0) {
-      lanes.set(statements(tx -> tx.one("select lanes from lane_count", row -> row.getInt(1))));
-    }
-    return lanes.get();
+  public LaneDirectory lanes() {
+    return lanes;
   }
 }

@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.message.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class EarlierMessages {
   /** What the rules on duplicates and keys need to know of a stored message. */
   public record Earlier(
+      VirtualHost vhost,
       long id,
       Fingerprint fingerprint,
       @Nullable Long keyedDigest,
@@ -39,7 +41,7 @@ public final class EarlierMessages {
       """
       select m.id, m.fingerprint_high, m.fingerprint_low, m.keyed_digest, m.tenant, m.key, m.version,
              m.message_id, m.starts_at, m.ends_at,
-             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close, m.exchange
+             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close, m.vhost, m.exchange
       """;
 
   private EarlierMessages() {}
@@ -61,15 +63,16 @@ public final class EarlierMessages {
     return tx.list(
         SELECT
             + """
-        from unnest(?::text[], ?::text[]) wanted (key, tenant),
+        from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
         -- A range on the key, since with equality the primary key would give the order too.
         lateral (select * from scheduled_message
-                 where key between wanted.key and wanted.key and tenant = wanted.tenant and valid
+                 where key between wanted.key and wanted.key and tenant = wanted.tenant and vhost = wanted.vhost and valid
                  order by key desc, id desc limit 1) m
         """,
         EarlierMessages::read,
         names(keys),
-        tenants(keys));
+        tenants(keys),
+        hosts(keys));
   }
 
   /** The rejected messages under each key that came after the given id, oldest first. */
@@ -79,16 +82,16 @@ public final class EarlierMessages {
         : tx.list(
             """
         select wanted.tenant, wanted.key, m.id, coalesce(starts_at, stated_start), coalesce(ends_at, stated_end),
-               on_close, (select state from outcome where id = m.id)
-        from unnest(?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, id),
+               on_close, (select state from outcome where id = m.id), wanted.vhost
+            from unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, vhost, id),
         lateral (select * from scheduled_message
                  where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
-                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key and not valid offset 0) m
+                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key and vhost = wanted.vhost and not valid offset 0) m
         order by m.id
         """,
             row ->
                 new Rejected(
-                    new ScheduleKey(row.getString(1), row.getString(2)),
+                    key(row),
                     row.getLong(3),
                     row.getObject(4) == null
                         ? null
@@ -97,16 +100,19 @@ public final class EarlierMessages {
                     State.of(row.getString(7))),
             names(ids.keySet()),
             tenants(ids.keySet()),
+            hosts(ids.keySet()),
             Ids.of(ids.values()));
   }
 
   private static Earlier read(ResultSet row) throws SQLException {
     String key = row.getString(6);
+    VirtualHost vhost = VirtualHost.ofStored(row.getString(13));
     return new Earlier(
+        vhost,
         row.getLong(1),
         new Fingerprint(row.getLong(2), row.getLong(3)),
         Tx.longOrNull(row, 4),
-        key == null ? null : new ScheduleKey(row.getString(5), key),
+        key == null ? null : new ScheduleKey(vhost, row.getString(5), key),
         Tx.longOrNull(row, 7),
         row.getString(8),
         Window.of(row.getLong(9), Tx.longOrNull(row, 10)),
@@ -143,25 +149,38 @@ public final class EarlierMessages {
         ? Map.of()
         : tx.map(
             """
-        select wanted.tenant, wanted.key, seen.version from unnest(?::text[], ?::text[]) wanted (key, tenant),
-        lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant offset 0) seen
+        select wanted.tenant, wanted.key, seen.version, wanted.vhost from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
+        lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost offset 0) seen
         """,
-            row -> Map.entry(new ScheduleKey(row.getString(1), row.getString(2)), row.getLong(3)),
+            row -> Map.entry(key(row), row.getLong(3)),
             names(keys),
-            tenants(keys));
+            tenants(keys),
+            hosts(keys));
   }
 
   public static void saveVersions(Tx tx, Map<ScheduleKey, Long> versions) {
     if (!versions.isEmpty()) {
       tx.update(
           """
-          insert into key_version select *, embargo_now() from unnest(?::text[], ?::text[], ?::bigint[])
-          on conflict (key, tenant) do update set version = excluded.version, seen_at = excluded.seen_at
+          insert into key_version (key, tenant, vhost, version, seen_at)
+          select *, embargo_now() from unnest(?::text[], ?::text[], ?::text[], ?::bigint[])
+          on conflict (key, tenant, vhost) do update set version = excluded.version, seen_at = excluded.seen_at
           """,
           names(versions.keySet()),
           tenants(versions.keySet()),
+          hosts(versions.keySet()),
           Ids.of(versions.values()));
     }
+  }
+
+  /** Of a row that begins with the tenant and the key, and has a column named vhost. */
+  static ScheduleKey key(ResultSet row) throws SQLException {
+    return new ScheduleKey(
+        VirtualHost.ofStored(row.getString("vhost")), row.getString(1), row.getString(2));
+  }
+
+  static String[] hosts(Collection<ScheduleKey> keys) {
+    return keys.stream().map(key -> key.vhost().stored()).toArray(String[]::new);
   }
 
   static String[] names(Collection<ScheduleKey> keys) {

@@ -2,6 +2,7 @@ package dev.embargo.store;
 
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.Scope;
 import dev.embargo.message.State;
 import java.util.HexFormat;
 import java.util.List;
@@ -62,7 +63,7 @@ public final class FailureIndex {
     return HexFormat.fromHexDigitsToLong(cause);
   }
 
-  public static List<Found> distinct(Tx tx, Place place, @Nullable String tenant, int limit) {
+  public static List<Found> distinct(Tx tx, Place place, Scope scope, int limit) {
     return tx.list(
         """
         with recursive causes (cause) as (
@@ -72,26 +73,26 @@ public final class FailureIndex {
           from causes where cause is not null
         )
         select cause, (select count(*) from (
-          select from %1$s and %2$s = cause and tenant between ? and ?
+          select from %1$s and %2$s = cause and tenant between ? and ? and starts_with(vhost, ?)
           order by tenant, id limit ?) few)
         from causes where cause is not null limit ?"""
             .formatted(place.rows, place.cause),
         row -> new Found(row.getLong(1), row.getInt(2)),
-        least(tenant),
-        greatest(tenant),
+        least(scope.tenant()),
+        greatest(scope.tenant()),
+        scope.hosts(),
         FEW,
         limit);
   }
 
   /** Counts no further than {@code most}. Empty if the last such message has just gone. */
-  public static Optional<Group> group(
-      Tx tx, Place place, long cause, @Nullable String tenant, int most) {
+  public static Optional<Group> group(Tx tx, Place place, long cause, Scope scope, int most) {
     List<Group> rows =
         tx.list(
             """
             select min(state), min(code), min(reason), sum(count(*)) over (), count(*) over (),
                    exchange, routing_key, count(*)
-            from (select id from %1$s and %2$s = ? and tenant between ? and ?
+            from (select id from %1$s and %2$s = ? and tenant between ? and ? and starts_with(vhost, ?)
                   order by tenant desc, id desc limit ?) latest,
             lateral (select state, code, reason, exchange, routing_key from message_record
                      where id = latest.id offset 0) message
@@ -106,8 +107,9 @@ public final class FailureIndex {
                     row.getInt(5),
                     List.of(new Share(row.getString(6), row.getString(7), row.getInt(8)))),
             cause,
-            least(tenant),
-            greatest(tenant),
+            least(scope.tenant()),
+            greatest(scope.tenant()),
+            scope.hosts(),
             most,
             MOST_DESTINATIONS);
     List<Share> shares = rows.stream().flatMap(row -> row.destinations().stream()).toList();
@@ -125,13 +127,14 @@ public final class FailureIndex {
   }
 
   /** How many messages wait for their next attempt, up to {@code most}. */
-  public static int retrying(Tx tx, @Nullable String tenant, int most) {
+  public static int retrying(Tx tx, Scope scope, int most) {
     return tx.one(
-        "select count(*) from (select from %s and tenant between ? and ? order by %s limit ?) retrying"
+        "select count(*) from (select from %s and tenant between ? and ? and starts_with(vhost, ?) order by %s limit ?) retrying"
             .formatted(Place.RETRYING.rows, Place.RETRYING.cause),
         row -> row.getInt(1),
-        least(tenant),
-        greatest(tenant),
+        least(scope.tenant()),
+        greatest(scope.tenant()),
+        scope.hosts(),
         most);
   }
 

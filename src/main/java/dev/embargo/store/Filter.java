@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.Scope;
 import dev.embargo.message.State;
 import dev.embargo.message.Texts;
 import dev.embargo.message.Times;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * milliseconds; the due times are on the next attempt of a scheduled message and on the start of
  * any other.
  *
+ * @param hosts see {@link Scope}
  * @param search an id, a key, a message id or a correlation id
  * @param cause see {@link FailureIndex}
  * @param closingEvents whether these can match too
@@ -30,6 +32,7 @@ public record Filter(
     @Nullable String correlationId,
     @Nullable String key,
     @Nullable String keyPrefix,
+    String hosts,
     @Nullable String tenant,
     @Nullable String type,
     @Nullable String appId,
@@ -49,6 +52,7 @@ public record Filter(
           "correlationId",
           "key",
           "keyPrefix",
+          "vhost",
           "tenant",
           "type",
           "appId",
@@ -59,7 +63,10 @@ public record Filter(
           "search",
           "cause");
 
-  /** Reads the fields as a user gave them, and confines them to the caller's tenant. */
+  /**
+   * Reads the fields as a user gave them, and confines them to the caller's virtual host and
+   * tenant.
+   */
   public static Filter of(Map<String, ?> given, Caller caller) {
     for (String field : given.keySet()) {
       if (!FIELDS.contains(field)) {
@@ -79,6 +86,7 @@ public record Filter(
     Object before = given.get("dueBefore");
     Object endedAfter = given.get("endedAfter");
     Object endedBefore = given.get("endedBefore");
+    Scope scope = caller.scope(text.apply("vhost"), text.apply("tenant"));
     return new Filter(
         state == null ? null : State.of(state),
         exchange == null ? null : new Destination(exchange, "").exchange(),
@@ -87,7 +95,8 @@ public record Filter(
         text.apply("correlationId"),
         text.apply("key"),
         text.apply("keyPrefix"),
-        caller.scope(text.apply("tenant")),
+        scope.hosts(),
+        scope.tenant(),
         text.apply("type"),
         text.apply("appId"),
         after == null ? null : Times.end("dueAfter", after, null),
@@ -112,6 +121,7 @@ public record Filter(
         correlationId,
         key,
         keyPrefix,
+        hosts,
         tenant,
         type,
         appId,

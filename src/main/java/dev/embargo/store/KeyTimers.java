@@ -19,17 +19,18 @@ public final class KeyTimers {
     if (!used.isEmpty()) {
       tx.list(
               """
-              select latest.tenant, latest.key, own.id
-              from unnest(?::text[], ?::text[], ?::bigint[]) latest (key, tenant, id),
+              select latest.tenant, latest.key, own.id, latest.vhost
+              from unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) latest (key, tenant, vhost, id),
               lateral (select latest.id union all
                        select closing_event_id from closing_event
-                       where key = latest.key and tenant = latest.tenant offset 0) own (id)
+                       where key = latest.key and tenant = latest.tenant and vhost = latest.vhost offset 0) own (id)
               where exists (select from timer where id = own.id offset 0)
                 and not exists (select from timer where id = own.id offset 0 for update skip locked)
               """,
-              row -> Map.entry(new ScheduleKey(row.getString(1), row.getString(2)), row.getLong(3)),
+              row -> Map.entry(EarlierMessages.key(row), row.getLong(3)),
               EarlierMessages.names(used),
               EarlierMessages.tenants(used),
+              EarlierMessages.hosts(used),
               Ids.of(latest, EarlierMessages.Earlier::id))
           .forEach(timer -> held.put(timer.getKey(), timer.getValue()));
     }

@@ -5,6 +5,7 @@ import dev.embargo.message.Caller;
 import dev.embargo.message.Content;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Fingerprint;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.message.Window;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public final class MessageTable {
       """
       id, accepted_at, way_in, revision, fingerprint_high, fingerprint_low, keyed_digest, valid,
       starts_at, ends_at, source, tenant, key, version, on_close, exchange, routing_key,
-      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end, replays""";
+      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end, replays, vhost""";
   private static final byte[] NO_BYTES = {};
 
   private MessageTable() {}
@@ -51,7 +52,7 @@ public final class MessageTable {
           Addressing addressing = row.addressing();
           Content content = row.content();
           Window stated = row.statedWindow();
-          out.row(28)
+          out.row(29)
               .bigint(row.id())
               .bigint(row.origin().acceptedAt())
               .text(row.origin().wayIn())
@@ -74,7 +75,8 @@ public final class MessageTable {
           out.bytes(content.envelope()).text(row.origin().sender()).bigint(row.origin().closes());
           out.bigint(stated == null ? null : Long.valueOf(stated.start()))
               .bigint(stated == null ? null : stated.endOrNull())
-              .bigint(row.origin().replays());
+              .bigint(row.origin().replays())
+              .text(addressing.vhost().stored());
           out.bytes(row.parked() ? null : content.body());
         });
   }
@@ -102,6 +104,7 @@ public final class MessageTable {
                 Tx.longOrNull(row, 9),
                 Tx.longOrNull(row, 10),
                 new Addressing(
+                    VirtualHost.ofStored(row.getString(28)),
                     row.getString(11),
                     row.getString(12),
                     row.getString(13),
@@ -110,12 +113,12 @@ public final class MessageTable {
                     new Destination(row.getString(16), row.getString(17))),
                 new Content(
                     row.getBytes(22),
-                    Objects.requireNonNullElse(row.getBytes(28), NO_BYTES),
+                    Objects.requireNonNullElse(row.getBytes(29), NO_BYTES),
                     row.getString(18),
                     row.getString(19),
                     row.getString(20),
                     row.getString(21)),
-                row.getBoolean(29),
+                row.getBoolean(30),
                 row.getObject(25) == null
                     ? null
                     : Window.of(row.getLong(25), Tx.longOrNull(row, 26))),
@@ -126,7 +129,7 @@ public final class MessageTable {
   /** One message that the caller may see. */
   public static MessageRow read(Tx tx, long id, boolean body, Caller caller) {
     return read(tx, new long[] {id}, body).stream()
-        .filter(row -> caller.maySee(row.addressing().tenant()))
+        .filter(row -> caller.maySee(row.addressing()))
         .findFirst()
         .orElseThrow(Ids::unknown);
   }

@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,6 +16,7 @@ public final class OutcomeTable {
 
   /** What names a message that has ended, and why it did. */
   public record Summary(
+      VirtualHost vhost,
       long id,
       String messageId,
       Destination destination,
@@ -27,11 +29,11 @@ public final class OutcomeTable {
 
   public static void insert(Tx tx, List<NewOutcome> outcomes, long now) {
     tx.copy(
-        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code) from stdin binary",
+        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code, vhost) from stdin binary",
         outcomes,
         (out, outcome) -> {
           Ending ending = outcome.ending();
-          out.row(10)
+          out.row(11)
               .bigint(outcome.message().id())
               .bigint(now)
               .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
@@ -41,7 +43,8 @@ public final class OutcomeTable {
               .text(ending.reason())
               .text(ending.field())
               .text(ending.value())
-              .text(ending.storedCode());
+              .text(ending.storedCode())
+              .text(outcome.message().addressing().vhost().stored());
         });
     outcomes.stream()
         .collect(Collectors.groupingBy(outcome -> outcome.ending().state()))
@@ -135,9 +138,10 @@ public final class OutcomeTable {
   /** Those of the messages that are still in a state. */
   public static List<Summary> describe(Tx tx, long[] ids, State state) {
     return tx.list(
-        "select id, message_id, exchange, routing_key, key, tenant, reason, field from message_record where id = any(?) and state = ?",
+        "select id, message_id, exchange, routing_key, key, tenant, reason, field, vhost from message_record where id = any(?) and state = ?",
         row ->
             new Summary(
+                VirtualHost.ofStored(row.getString(9)),
                 row.getLong(1),
                 row.getString(2),
                 new Destination(row.getString(3), row.getString(4)),

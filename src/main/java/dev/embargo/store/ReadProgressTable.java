@@ -1,5 +1,7 @@
 package dev.embargo.store;
 
+import dev.embargo.config.VirtualHosts;
+import dev.embargo.message.VirtualHost;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
@@ -35,8 +37,19 @@ public final class ReadProgressTable {
 
   private ReadProgressTable() {}
 
-  public static String wayOfSource(String name) {
-    return "source " + name;
+  public static String wayOfSource(VirtualHost host, String name) {
+    return on(host, "source " + name);
+  }
+
+  /** The name of a way in or of a queue, which other hosts may have too. */
+  public static String on(VirtualHost host, String name) {
+    return name + "\t" + host.stored();
+  }
+
+  /** A way in as people know it. */
+  public static String describe(String way, VirtualHosts hosts) {
+    String[] nameAndHost = way.split("\t", 2);
+    return nameAndHost[0] + hosts.suffix(VirtualHost.ofStored(nameAndHost[1]));
   }
 
   /**
@@ -49,9 +62,9 @@ public final class ReadProgressTable {
       return null;
     }
     if (wayIn.equals("AMQP")) {
-      return wayOfSource(message.addressing().source());
+      return wayOfSource(message.addressing().vhost(), message.addressing().source());
     }
-    return wayIn.startsWith("outbox ") ? wayIn : null;
+    return wayIn.startsWith("outbox ") ? on(message.addressing().vhost(), wayIn) : null;
   }
 
   /**

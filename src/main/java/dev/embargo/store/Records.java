@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Envelope;
+import dev.embargo.message.VirtualHost;
 import io.quarkus.hibernate.orm.panache.PanacheRepository;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.narayana.jta.QuarkusTransactionException;
@@ -64,7 +65,7 @@ public final class Records {
           MessageRecord message =
               messages
                   .findByIdOptional(id)
-                  .filter(found -> caller.maySee(found.tenant))
+                  .filter(found -> caller.maySee(VirtualHost.ofStored(found.vhost), found.tenant))
                   .orElseThrow(Ids::unknown);
           List<MessageEvent> latest =
               new ArrayList<>(

@@ -1,6 +1,7 @@
 package dev.embargo.store;
 
 import dev.embargo.message.Destination;
+import dev.embargo.message.VirtualHost;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -24,12 +25,13 @@ public final class RefusalTable {
     return tx.list(
         """
         insert into refusing_destination as old
-          (exchange, routing_key, destination, lane, refusals, stride, probe_at, look_at, words)
-        select *, 0, 1, 0, 0, '' from unnest(?::text[], ?::text[], ?::int[], ?::int[]) order by 2, 1
-        on conflict (routing_key, exchange) do update set stride = old.stride
+          (exchange, routing_key, destination, lane, refusals, stride, probe_at, look_at, words, vhost)
+        select *, 0, 1, 0, 0, '', ? from unnest(?::text[], ?::text[], ?::int[], ?::int[]) order by 2, 1
+        on conflict (routing_key, exchange, vhost) do update set stride = old.stride
         returning\s"""
             + COLUMNS,
         RefusalTable::read,
+        lanes.vhost().stored(),
         texts(wanted, Destination::exchange),
         texts(wanted, Destination::routingKey),
         wanted.stream().mapToInt(Destination::number).toArray(),
@@ -86,7 +88,7 @@ public final class RefusalTable {
   }
 
   /** Writes locked rows, and has every replica look at their lanes in time. */
-  public static void save(Tx tx, List<RefusingDestination> rows) {
+  public static void save(Tx tx, List<RefusingDestination> rows, Lanes lanes) {
     tx.list(
             """
             with saved as (
@@ -96,7 +98,7 @@ public final class RefusalTable {
                    new.probe_at, new.look_at, new.words)
               from unnest(?::text[], ?::text[], ?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::bigint[],
                           ?::bigint[], ?::text[]) new (%s)
-              where old.routing_key = new.routing_key and old.exchange = new.exchange
+              where old.routing_key = new.routing_key and old.exchange = new.exchange and old.vhost = ?
               returning lane, new.look_at
             )
             insert into timer_change (due_at, turn, lane)
@@ -113,27 +115,30 @@ public final class RefusalTable {
             Ids.of(rows, row -> row.through() == null ? 0 : row.through().turn()),
             Ids.of(rows, RefusingDestination::probeAt),
             Ids.of(rows, RefusingDestination::lookAt),
-            texts(rows, RefusingDestination::words))
+            texts(rows, RefusingDestination::words),
+            lanes.vhost().stored())
         .forEach(tx::announce);
   }
 
-  public static void delete(Tx tx, List<Destination> destinations) {
+  public static void delete(Tx tx, List<Destination> destinations, Lanes lanes) {
     tx.update(
         """
         delete from refusing_destination old using unnest(?::text[], ?::text[]) gone (exchange, routing_key)
-        where old.routing_key = gone.routing_key and old.exchange = gone.exchange
+        where old.routing_key = gone.routing_key and old.exchange = gone.exchange and old.vhost = ?
         """,
         texts(destinations, Destination::exchange),
-        texts(destinations, Destination::routingKey));
+        texts(destinations, Destination::routingKey),
+        lanes.vhost().stored());
   }
 
   /** The first few destinations whose last answer was a refusal, or none at all. */
-  public static List<RefusingDestination> stillRefusing(Tx tx, int limit) {
+  public static List<RefusingDestination> stillRefusing(Tx tx, VirtualHost host, int limit) {
     return tx.list(
         "select "
             + COLUMNS
-            + " from refusing_destination where refusals > 0 order by routing_key, exchange limit ?",
+            + " from refusing_destination where refusals > 0 and vhost = ? order by routing_key, exchange limit ?",
         RefusalTable::read,
+        host.stored(),
         limit);
   }
 

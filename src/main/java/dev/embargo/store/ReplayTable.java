@@ -22,7 +22,7 @@ public final class ReplayTable {
         select m.id, case
           when exists (select from scheduled_message
                        where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
-                         and key <= m.key and valid offset 0) then 'CORRECTED'
+                         and key <= m.key and vhost = m.vhost and valid offset 0) then 'CORRECTED'
           -- A closing event that is no longer kept has left long ago.
           when (select coalesce((select starts_at <= embargo_now() from scheduled_message where id = closing_event_id), true)
                 from closing_event where message_id = m.id) then 'TAKEN_DOWN'

@@ -34,11 +34,11 @@ public final class Retention {
                 or case when m.key is null or exists (
                  select from scheduled_message
                  where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
-                   and key <= m.key and valid offset 0) then false
+                   and key <= m.key and vhost = m.vhost and valid offset 0) then false
                else coalesce(m.starts_at, m.stated_start, 0) between (select embargo_now()) and 9223372036854775806
                  or m.valid and exists (
                    select from scheduled_message older
-                   where key = m.key and tenant = m.tenant and id + 0 < m.id
+                   where key = m.key and tenant = m.tenant and vhost = m.vhost and id + 0 < m.id
                      and (select kept_from is null or kept_from > old.kept_from from outcome where id = older.id)
                    offset 0)
                end as needed

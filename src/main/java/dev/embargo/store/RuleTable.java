@@ -1,5 +1,6 @@
 package dev.embargo.store;
 
+import dev.embargo.message.VirtualHost;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,8 +14,11 @@ public final class RuleTable {
 
   private RuleTable() {}
 
-  public static List<Rule> all(Tx tx) {
-    return tx.list(SELECT + "order by exchange, routing_key nulls first", RuleTable::read);
+  public static List<Rule> all(Tx tx, VirtualHost host) {
+    return tx.list(
+        SELECT + "where vhost = ? order by exchange, routing_key nulls first",
+        RuleTable::read,
+        host.stored());
   }
 
   /** The time up to which each rate has been used, by its rule's lane. */
@@ -39,6 +43,7 @@ public final class RuleTable {
 
   public static void save(
       Tx tx,
+      VirtualHost host,
       String exchange,
       @Nullable String routingKey,
       boolean paused,
@@ -46,12 +51,13 @@ public final class RuleTable {
       boolean unroutableOk) {
     tx.update(
         """
-        insert into destination_rule as old (exchange, routing_key, paused, per_second, unroutable_ok, holding)
-        values (?, ?::text, ?, ?::float8, ?, ?)
-        on conflict (exchange, routing_key) do update
+        insert into destination_rule as old (vhost, exchange, routing_key, paused, per_second, unroutable_ok, holding)
+        values (?, ?, ?::text, ?, ?::float8, ?, ?)
+        on conflict (vhost, exchange, routing_key) do update
         set paused = excluded.paused, per_second = excluded.per_second, unroutable_ok = excluded.unroutable_ok,
             holding = old.holding or excluded.holding, paid_until = least(old.paid_until, embargo_now())
         """,
+        host.stored(),
         exchange,
         routingKey,
         paused,

@@ -1,13 +1,16 @@
 package dev.embargo.store;
 
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Destination;
 import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Scope;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,49 +21,69 @@ public final class ScheduleTable {
   private static final String COLUMNS =
       """
       tenant, name, cron, every, zone, start_at, end_at, window_length, missed, since,
-      exchange, routing_key, paused, reason, next_at, latest_ids""";
+      exchange, routing_key, paused, reason, next_at, latest_ids, vhost""";
 
   private static final String SELECT = "select " + COLUMNS + ", message from recurring_schedule ";
-  private static final String NAMED = "where tenant = ? and name = ?";
+  private static final String NAMED = "where tenant = ? and name = ? and vhost = ?";
 
   private ScheduleTable() {}
 
   public static Optional<ScheduleRow> find(Tx tx, ScheduleKey key) {
-    return tx.first(SELECT + NAMED, ScheduleTable::read, key.tenant(), key.name());
+    return tx.first(
+        SELECT + NAMED, ScheduleTable::read, key.tenant(), key.name(), key.vhost().stored());
   }
 
   public static Optional<ScheduleRow> lock(Tx tx, ScheduleKey key) {
-    return tx.first(SELECT + NAMED + " for update", ScheduleTable::read, key.tenant(), key.name());
+    return tx.first(
+        SELECT + NAMED + " for update",
+        ScheduleTable::read,
+        key.tenant(),
+        key.name(),
+        key.vhost().stored());
   }
 
   /** The schedules that follow one in the order of tenant and name, without their messages. */
-  public static List<ScheduleRow> page(Tx tx, ScheduleKey after, boolean sameTenant, int limit) {
+  public static List<ScheduleRow> page(Tx tx, Scope scope, @Nullable Cursor after, int limit) {
+    // No name holds a slash.
+    String[] nameAndHost = (after == null ? "" : after.key()).split("/", 2);
     return tx.list(
         "select "
             + COLUMNS
             + ", '' from recurring_schedule where "
-            + (sameTenant ? "tenant = ? and name > ?" : "(tenant, name) > (?, ?)")
-            + " order by tenant, name limit ?",
+            + (scope.tenant() != null
+                ? "tenant = ? and (name, vhost) > (?, ?)"
+                : "(tenant, name, vhost) > (?, ?, ?)")
+            + " and starts_with(vhost, ?) order by tenant, name, vhost limit ?",
         ScheduleTable::read,
-        after.tenant(),
-        after.name(),
+        Objects.requireNonNullElse(scope.tenant(), after == null ? "" : after.tenant()),
+        nameAndHost[0],
+        nameAndHost.length > 1 ? nameAndHost[1] : "",
+        scope.hosts(),
         limit);
   }
 
+  /** Where a {@link #page} goes on after this schedule. */
+  public static Cursor cursorAfter(ScheduleKey key) {
+    return new Cursor(key.name() + "/" + key.vhost().stored(), key.tenant(), 0, 0);
+  }
+
   /** The milliseconds until the first occurrence that is not yet made. */
-  public static long millisToNext(Tx tx) {
+  public static long millisToNext(Tx tx, VirtualHosts hosts) {
     return tx.first(
-            "select next_at - embargo_now() from recurring_schedule where next_at is not null order by next_at limit 1",
-            row -> row.getLong(1))
+            "select next_at - embargo_now() from recurring_schedule where next_at is not null and vhost = any(?::text[]) order by next_at limit 1",
+            row -> row.getLong(1),
+            (Object) hosts.stored())
         .orElse(Window.NEVER);
   }
 
   /** Locks schedules with an occurrence to make, but none that another replica has in hand. */
-  public static List<ScheduleRow> claim(Tx tx, long until, int limit) {
+  public static List<ScheduleRow> claim(Tx tx, VirtualHosts hosts, long until, int limit) {
     return tx.list(
-        SELECT + "where next_at <= ? order by next_at limit ? for update skip locked",
+        SELECT
+            + "where next_at <= ? and vhost = any(?::text[]) order by next_at limit ? for update skip locked",
         ScheduleTable::read,
         until,
+        hosts.stored(),
         limit);
   }
 
@@ -79,13 +102,14 @@ public final class ScheduleTable {
         "update recurring_schedule set (%s, message) = (%s) %s".formatted(COLUMNS, VALUES, NAMED),
         row,
         row.key().tenant(),
-        row.key().name());
+        row.key().name(),
+        row.key().vhost().stored());
   }
 
   private static final String VALUES =
       """
       ?, ?, ?::text, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?, ?, ?, ?, ?::text,
-      nullif(?, 9223372036854775807), ?, ?""";
+      nullif(?, 9223372036854775807), ?, ?, ?""";
 
   private static void store(Tx tx, String sql, ScheduleRow row, Object... more) {
     ScheduleRow.Definition definition = row.definition();
@@ -110,6 +134,7 @@ public final class ScheduleTable {
                     row.reason(),
                     row.progress().nextAt(),
                     Ids.of(row.progress().latestIds()),
+                    row.key().vhost().stored(),
                     definition.message()),
                 Stream.of(more))
             .toArray());
@@ -120,11 +145,13 @@ public final class ScheduleTable {
         """
         update recurring_schedule old
         set next_at = nullif(reached.next_at, 9223372036854775807), latest_ids = reached.ids::bigint[]
-        from unnest(?::text[], ?::text[], ?::bigint[], ?::text[]) reached (tenant, name, next_at, ids)
-        where old.ctid = (select ctid from recurring_schedule where tenant = reached.tenant and name = reached.name)
+        from unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::text[]) reached (tenant, name, vhost, next_at, ids)
+        where old.ctid = (select ctid from recurring_schedule
+                          where tenant = reached.tenant and name = reached.name and vhost = reached.vhost)
         """,
         EarlierMessages.tenants(reached.keySet()),
         EarlierMessages.names(reached.keySet()),
+        EarlierMessages.hosts(reached.keySet()),
         Ids.of(reached.values(), ScheduleRow.Progress::nextAt),
         reached.values().stream()
             .map(
@@ -136,7 +163,8 @@ public final class ScheduleTable {
   }
 
   public static void delete(Tx tx, ScheduleKey key) {
-    tx.update("delete from recurring_schedule " + NAMED, key.tenant(), key.name());
+    tx.update(
+        "delete from recurring_schedule " + NAMED, key.tenant(), key.name(), key.vhost().stored());
   }
 
   /** Makes timers end at the given times, by their ids, though their windows are still open. */
@@ -169,9 +197,9 @@ public final class ScheduleTable {
             Tx.longOrNull(row, 7));
     Long nextAt = Tx.longOrNull(row, 15);
     return new ScheduleRow(
-        new ScheduleKey(row.getString(1), row.getString(2)),
+        EarlierMessages.key(row),
         new ScheduleRow.Definition(
-            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(17)),
+            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(18)),
         row.getLong(10),
         new Destination(row.getString(11), row.getString(12)),
         row.getBoolean(13),

@@ -34,12 +34,6 @@ public final class Search {
     }
   }
 
-  static final String LANES =
-      """
-      select generate_series(0, lanes - 1) from lane_count union all values (%d), (%d)
-      union all select id from destination_rule where holding"""
-          .formatted(Lanes.RETRYING, Lanes.PARKED);
-
   private static final int MOST_ROWS_PER_CALL = 50_000;
   private static final int MOST_ROWS_PER_STATEMENT = 8_192;
   private static final String NEWEST_FIRST = "id desc";
@@ -53,11 +47,12 @@ public final class Search {
       """
       select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
         select from message_record m, (
-          select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
+          select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
                  ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint
-        ) f (state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
+        ) f (hosts, state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
              due_after, due_before, search, cause, closing_events, ended_after, ended_before)
         where m.id = walk.%1$s
+          and starts_with(m.vhost, f.hosts)
           and (f.state is null or m.state = f.state)
           and (f.exchange is null or m.exchange = f.exchange)
           and (f.routing_key is null or m.routing_key = f.routing_key)
@@ -166,6 +161,7 @@ public final class Search {
     List<@Nullable Object> parameters = new ArrayList<>();
     Collections.addAll(
         parameters,
+        filter.hosts(),
         filter.state() == null ? null : filter.state().label(),
         filter.exchange(),
         filter.routingKey(),
@@ -364,12 +360,12 @@ public final class Search {
         select '', '', due_at, turn, id as message, destination & bits = wanted as candidate
         from (select ?::int, ?::int) sought (bits, wanted), lane_count,
         lateral (select lane from (%s) every (lane)
-                 where bits = 0 or lane >= lanes or lane = wanted %% lanes offset 0) searched,
+                 where bits = 0 or lane >= 1000 or lane & 255 >= lanes or lane & 255 = wanted %% lanes offset 0) searched,
         lateral (select due_at, turn, id, destination from timer
                  where lane = searched.lane and (due_at, turn) > (?, ?) and due_at < ?
                  order by due_at, turn limit ?) waiting
         order by due_at, turn limit ?"""
-            .formatted(LANES),
+            .formatted(LaneDirectory.ALL),
         SOONEST_FIRST,
         List.of(
             bits,

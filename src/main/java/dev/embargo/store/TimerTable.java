@@ -1,5 +1,6 @@
 package dev.embargo.store;
 
+import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Reason;
@@ -29,21 +30,22 @@ public final class TimerTable {
 
   private TimerTable() {}
 
-  public static void insert(Tx tx, List<NewTimer> timers, int lanes) {
+  public static void insert(Tx tx, List<NewTimer> timers, LaneDirectory lanes) {
     Map<Integer, Long> earliest = new HashMap<>();
     tx.copy(
-        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant, turn, waits_for) from stdin binary",
+        "copy timer (id, due_at, ends_at, lane, destination, size, keyed, closing, was_due, tenant, turn, waits_for, vhost) from stdin binary",
         timers,
         (out, timer) -> {
           MessageRow message = timer.message();
           Addressing addressing = message.addressing();
           int destination = addressing.destination().number();
-          earliest.merge(destination % lanes, timer.dueAt(), Math::min);
-          out.row(12)
+          int lane = lanes.of(addressing.vhost()).home(destination);
+          earliest.merge(lane, timer.dueAt(), Math::min);
+          out.row(13)
               .bigint(message.id())
               .bigint(timer.dueAt())
               .bigint(message.endsAt())
-              .integer(destination % lanes)
+              .integer(lane)
               .integer(destination);
           out.integer(timer.size())
               .bool(addressing.key() != null)
@@ -51,7 +53,8 @@ public final class TimerTable {
               .bool(timer.wasDue())
               .text(addressing.tenant())
               .bigint(message.id())
-              .text(ReadProgressTable.wayOf(message));
+              .text(ReadProgressTable.wayOf(message))
+              .text(addressing.vhost().stored());
         });
     earliest.forEach((lane, dueAt) -> tx.announce(new TimerSet(lane, dueAt)));
   }
@@ -103,9 +106,9 @@ public final class TimerTable {
         with ended as (
           delete from timer where id = any(?)
           returning *, least((select embargo_now()), ?::bigint, due_at + ?::bigint) as at)
-        insert into outcome (id, ended_at, kept_from, attempts, state, tenant, may_have_left, code, reason)
+        insert into outcome (id, ended_at, kept_from, attempts, state, vhost, tenant, may_have_left, code, reason)
         select id, at, case when ? then greatest(at, case when closing then ends_at end) end,
-               attempts + ?, ?, tenant, ?,
+               attempts + ?, ?, vhost, tenant, ?,
                case when ? and lapses then ? else ?::text end,
                case when ? and lapses then ? else ?::text end || case when ? then coalesce(' ' || reason, '') else '' end
         from ended
@@ -126,26 +129,29 @@ public final class TimerTable {
         state == State.EXPIRED);
   }
 
-  public static Closed anyClosed(Tx tx, long since) {
+  public static Closed anyClosed(Tx tx, long since, VirtualHosts hosts) {
     return tx.one(
         """
-        select now, exists (select from timer where ends_at between ? and now order by ends_at offset 0)
+        select now, exists (select from timer where ends_at between ? and now and vhost = any(?::text[])
+                            order by ends_at offset 0)
         from embargo_now() now
         """,
         row -> new Closed(row.getLong(1), row.getBoolean(2)),
-        since);
+        since,
+        hosts.stored());
   }
 
   /**
    * Locks timers whose window has closed since {@code since}, but none that a release has in hand.
    */
-  public static long[] lockClosed(Tx tx, long since, int limit) {
+  public static long[] lockClosed(Tx tx, long since, VirtualHosts hosts, int limit) {
     return tx.longs(
         """
-        select id from timer where ends_at between ? and (select embargo_now())
+        select id from timer where ends_at between ? and (select embargo_now()) and vhost = any(?::text[])
         order by ends_at limit ? for update skip locked
         """,
         since,
+        hosts.stored(),
         limit);
   }
 
@@ -153,7 +159,8 @@ public final class TimerTable {
    * A message that keeps its destination keeps its lane, and so its place behind a rule. With a new
    * due time it no longer waits for a retry.
    */
-  public static void move(Tx tx, List<Move> moves, int lanes) {
+  public static void move(Tx tx, List<Move> moves, LaneDirectory lanes) {
+    List<Addressing> targets = moves.stream().map(move -> move.message().addressing()).toList();
     announce(
         tx,
         """
@@ -161,11 +168,11 @@ public final class TimerTable {
           update timer t
           set was_due = was_due or t.due_at <= embargo_now(), due_at = new.due_at, turn = new.turn,
               ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false, lapses_at = null,
-              lane = case when t.destination = new.destination and (t.due_at = new.due_at or lane not in (?, ?))
-                          then lane else new.destination % ? end,
+              lane = case when t.destination = new.destination and (t.due_at = new.due_at or lane - new.first_lane not in (?, ?))
+                          then lane else new.home end,
               destination = new.destination
-          from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
-               new (id, due_at, turn, ends_at, destination, size)
+          from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
+               new (id, due_at, turn, ends_at, destination, size, first_lane, home)
           -- By address, so that no plan can walk the timers instead. The rows are locked, so they stay put.
           where t.ctid = (select ctid from timer where id = new.id)
           returning t.lane, t.due_at
@@ -173,13 +180,14 @@ public final class TimerTable {
         """,
         Lanes.RETRYING,
         Lanes.PARKED,
-        lanes,
         Ids.of(moves, move -> move.message().id()),
         Ids.of(moves, Move::dueAt),
         Ids.of(moves, Move::turn),
         Ids.of(moves, move -> move.message().window().end()),
         Ids.of(moves, move -> move.message().addressing().destination().number()),
-        Ids.of(moves, Move::size));
+        Ids.of(moves, Move::size),
+        Ids.of(targets, target -> lanes.of(target.vhost()).first()),
+        Ids.of(targets, target -> lanes.of(target.vhost()).home(target.destination().number())));
   }
 
   /** Runs a statement that moves timers, and wakes their lanes on commit. */

@@ -92,11 +92,8 @@ class SecuredServersIT {
   @Test
   void noConnectionTrustsABrokerWhoseCertificateIsForAnotherName() {
     servers.permit(0);
-    Replica replica =
-        replica("localhost", "127.0.0.1")
-            .env("quarkus.log.category.\"io.vertx.rabbitmq\".level", "ERROR")
-            .launch()
-            .awaitReady();
+    Replica replica = replica("localhost", "127.0.0.1").launch().awaitReady();
+
     Http http = new Http(replica.url());
 
     http.delete("/messages/" + http.schedule(RestMessage.to("unseen").waiting())).expect(200);
@@ -104,9 +101,7 @@ class SecuredServersIT {
     Wait.untilAsserted(
         () ->
             assertThat(replica.log())
-                .containsPattern("RabbitMQ is unavailable: .*No subject alternative names")
-                .as("the attempt of the connector for notices")
-                .containsPattern("Could not connect to rabbitmq.*No subject alternative names"));
+                .containsPattern("RabbitMQ is unavailable: .*No subject alternative names"));
     assertThat(replica.api().root().get("/q/health/ready").asString())
         .containsPattern("\"topology\": ?\"down");
     assertThat(

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class BatchTest {
   private static final long NOW = Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
   private static final long HOUR = 3_600_000;
-  private static final ScheduleKey KEY = new ScheduleKey("", "story");
+  private static final ScheduleKey KEY = new ScheduleKey(Reading.HOSTS.byDefault(), "", "story");
   private static final Reading READING =
       new Reading(Map.of("embargo.sources.intake.release-margin", "500ms"));
 
@@ -208,6 +208,7 @@ class BatchTest {
     existing.under(KEY).latest =
         new ExistingMessage(
             new EarlierMessages.Earlier(
+                KEY.vhost(),
                 1,
                 Fingerprint.unique("first"),
                 null,

@@ -92,6 +92,7 @@ class ReferenceTest {
     read.clear();
 
     BrokerSettings.from(config);
+    VirtualHosts.defaultName(config);
     BrokerSettings broker = BrokerSettings.from(new SmallRyeConfigBuilder().build());
 
     assertThat(documentedUnder("rabbitmq-")).containsExactlyElementsOf(read);
@@ -100,7 +101,8 @@ class ReferenceTest {
         .containsEntry("rabbitmq-port", Integer.toString(broker.addresses().get(0).getPort()))
         .containsEntry("rabbitmq-username", broker.username())
         .containsEntry("rabbitmq-password", broker.password())
-        .containsEntry("rabbitmq-virtual-host", broker.virtualHost());
+        .containsEntry(
+            "rabbitmq-virtual-host", VirtualHosts.defaultName(new SmallRyeConfigBuilder().build()));
   }
 
   @Test

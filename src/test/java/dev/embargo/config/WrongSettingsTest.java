@@ -2,6 +2,7 @@ package dev.embargo.config;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.embargo.parsing.Reading;
 import dev.embargo.store.OutboxTable;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ class WrongSettingsTest {
           a.zone=UTC | EMBARGO_SOURCES_A_EXCHANGE
           a.exchange=x a.zone=Mars | EMBARGO_SOURCES_A_ZONE
           a.exchange=x a.from=publishAt | EMBARGO_SOURCES_A_FROM
+          a.exchange=x a.vhost=unserved | EMBARGO_SOURCES_A_VHOST
           a.exchange=x a.key=header: | EMBARGO_SOURCES_A_KEY
           a.exchange=x a.default-window=0s | EMBARGO_SOURCES_A_DEFAULT_WINDOW
           a.exchange=x a.release-margin=-1s | EMBARGO_SOURCES_A_RELEASE_MARGIN
@@ -30,7 +32,7 @@ class WrongSettingsTest {
   void aWrongSourceIsRefusedWithItsCause(String lines, String cause) {
     Settings settings = settings("embargo.sources.", lines);
 
-    assertThatThrownBy(() -> new Sources(settings, new Names("embargo")))
+    assertThatThrownBy(() -> new Sources(settings, new Names("embargo"), Reading.HOSTS))
         .isInstanceOf(WrongSetting.class)
         .hasMessageContaining(cause);
   }

@@ -35,7 +35,7 @@ class SessionTest {
 
   private static Redirection redirection() {
     Reading reading = new Reading(Map.of("embargo.gateway.secret", "secret-of-a-test-gateway"));
-    return new Redirection(new Names("embargo"), reading.sources, Reading.HOSTS, reading.targets);
+    return new Redirection(new Names("embargo"), reading.sources, reading.targets);
   }
 
   private static Session begun() {

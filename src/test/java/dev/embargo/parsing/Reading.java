@@ -10,13 +10,15 @@ import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
+import dev.embargo.message.VirtualHost;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.List;
 import java.util.Map;
 
 /** The service's validation, in process. */
 public final class Reading {
-  public static final VirtualHosts HOSTS = new VirtualHosts(List.of("/"));
+  public static final VirtualHosts HOSTS =
+      new VirtualHosts(List.of(new VirtualHost("/", "embargo")));
 
   public final Sources sources;
   public final SignedTargets targets;
@@ -31,9 +33,9 @@ public final class Reading {
             .build()
             .getConfigMapping(Settings.class);
     Names names = new Names("embargo");
-    sources = new Sources(settings, names);
+    sources = new Sources(settings, names, HOSTS);
     targets = new SignedTargets(settings, names);
-    GatewayArrivals gateway = new GatewayArrivals(targets, sources, HOSTS, names);
+    GatewayArrivals gateway = new GatewayArrivals(targets, sources, names);
     reader = new ArrivalReader(sources, Limits.of(settings.limits()), gateway, settings);
   }
 
