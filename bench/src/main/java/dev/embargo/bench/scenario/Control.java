@@ -155,6 +155,7 @@ record Control(Embargo embargo, Trials trials) {
         String later =
             ",\"visibleFrom\":\"" + Instant.ofEpochMilli(load.start() + load.spread()) + "\"";
         timeBulk(Figure.rate("Bulk reschedule"), http, "reschedule", load, later);
+        timeBulk(Figure.rate("Bulk shift"), http, "reschedule", load, ",\"shift\":\"2h\"");
         timeBulk(Figure.BULK_CANCEL, http, "cancel", load, "");
         embargo.settle();
         receiver.verify(0);
@@ -173,6 +174,13 @@ record Control(Embargo embargo, Trials trials) {
     try (Receiver receiver = embargo.receiver(load);
         Http http = embargo.connect()) {
       timeBulk(Figure.rate("Bulk retry, while they are released"), http, "retry", load, "");
+      receiver.await(load.count());
+      embargo.settle();
+      receiver.verify(load.count());
+    }
+    try (Receiver receiver = embargo.receiver(load);
+        Http http = embargo.connect()) {
+      timeBulk(Figure.rate("Bulk replay, while they are released"), http, "replay", load, "");
       receiver.await(load.count());
       embargo.settle();
       receiver.verify(load.count());
