@@ -58,6 +58,10 @@ final class LaneReader {
     return lane == host.lanes().ofRules();
   }
 
+  boolean isHashed() {
+    return !servesRules() && lane != host.lanes().retrying();
+  }
+
   private List<Integer> lanes() {
     return servesRules() ? rules.openLanes() : List.of(lane);
   }

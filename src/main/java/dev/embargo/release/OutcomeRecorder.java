@@ -3,14 +3,14 @@ package dev.embargo.release;
 import dev.embargo.broker.Attempt;
 import dev.embargo.store.Claim;
 import dev.embargo.store.Ids;
-import dev.embargo.store.Lanes;
 import dev.embargo.store.ReleaseTable;
 import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 
 /** Writes the fates of locked timers, in one transaction. */
@@ -25,6 +25,7 @@ final class OutcomeRecorder {
   private final Tx tx;
   private final DoubleStream.Builder lateMillis = DoubleStream.builder();
   private List<Handled> unwritten = new ArrayList<>();
+  private long deliveredBy;
   private int refused;
 
   OutcomeRecorder(Host host, Tx tx) {
@@ -57,34 +58,45 @@ final class OutcomeRecorder {
   List<Handled> write() {
     List<Handled> written = unwritten;
     unwritten = new ArrayList<>();
-    written.stream().collect(Collectors.groupingBy(Handled::fate)).forEach(this::write);
+    List<ReleaseTable.Retry> retries = new ArrayList<>();
+    Map<Long, Integer> diverted = new HashMap<>();
+    Map<Fate, List<Handled>> alike = new HashMap<>();
+    for (Handled one : written) {
+      long id = one.claim().id();
+      if (one.fate() instanceof Fate.Retry retry) {
+        int lane = retry.parked() ? host.lanes().parked() : host.lanes().retrying();
+        retries.add(
+            new ReleaseTable.Retry(
+                id, lane, retry.waitMillis(), retry.code(), retry.reason(), retry.suspect()));
+      } else if (one.fate() instanceof Fate.Divert divert) {
+        diverted.put(id, divert.lane());
+      } else {
+        alike.computeIfAbsent(one.fate(), fate -> new ArrayList<>()).add(one);
+      }
+    }
+    if (!retries.isEmpty()) {
+      ReleaseTable.retry(tx, retries);
+    }
+    if (!diverted.isEmpty()) {
+      ReleaseTable.divert(tx, diverted);
+    }
+    alike.forEach(this::write);
     return written;
   }
 
   private void write(Fate fate, List<Handled> those) {
     long[] ids = Ids.of(those, one -> one.claim().id());
-    Lanes lanes = host.lanes();
     if (fate == Fate.Plain.DELIVERED) {
+      long at = latest(those, one -> (double) one.claim().timer().dueAt() + one.lateMillis());
       TimerTable.deliver(
-          tx,
-          ids,
-          new TimerTable.Latest(
-              latest(those, one -> (double) one.claim().timer().dueAt() + one.lateMillis()),
-              latest(those, Handled::lateMillis)));
+          tx, ids, new TimerTable.Latest(deliveredBy, at, latest(those, Handled::lateMillis)));
+      deliveredBy = Math.max(deliveredBy, at);
     } else if (fate == Fate.Plain.SUSPECTED) {
       ReleaseTable.markSuspect(tx, ids);
-    } else if (fate == Fate.Plain.PARKED
-        || fate == Fate.Plain.DEFERRED
-        || fate == Fate.Plain.UNCONFIRMED) {
-      ReleaseTable.park(tx, ids, lanes.parked(), PARKED);
     } else if (fate instanceof Fate.End end) {
       TimerTable.end(tx, ids, end.ending());
-    } else if (fate instanceof Fate.Divert divert) {
-      ReleaseTable.divert(tx, ids, divert.lane());
-    } else if (fate instanceof Fate.Retry retry) {
-      int lane = retry.parked() ? lanes.parked() : lanes.retrying();
-      ReleaseTable.retry(
-          tx, ids, lane, retry.waitMillis(), retry.code(), retry.reason(), retry.suspect());
+    } else if (fate != Fate.Plain.KEPT) {
+      ReleaseTable.park(tx, ids, host.lanes().parked(), PARKED);
     }
   }
 

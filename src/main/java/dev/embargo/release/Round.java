@@ -56,6 +56,7 @@ final class Round {
   private final Rates rates;
   private final Triage triage;
   private final OutcomeRecorder recorder;
+  private final int size;
   private final long began = System.nanoTime();
   private final Set<Long> inHand = new HashSet<>();
   private final List<Claim> kept = new ArrayList<>();
@@ -83,6 +84,7 @@ final class Round {
     this.alarm = alarm;
     this.look = look;
     this.mustRehearse = rehearse;
+    this.size = reader.isHashed() ? RoundPlan.MOST_IN_HASHED_LANE : RoundPlan.MOST_IN_OTHER_LANE;
     this.sender = new Sender(publisher, host, look.clock());
     this.rates =
         new Rates(reader.rules(), reader.servesRules() ? RuleTable.paidUntil(tx) : Map.of());
@@ -107,11 +109,11 @@ final class Round {
 
   private Move nextMove() {
     sender.collect().forEach(recorder::add);
-    return RoundPlan.next(sender.progress(age(), claimed, untilDue(), urgency()));
+    return RoundPlan.next(sender.progress(age(), size - claimed, untilDue(), urgency()));
   }
 
   private Urgency urgency() {
-    if (waiter == LaneTable.Waiter.FOR_THE_RULES || claimed > RoundPlan.MOST_CLAIMED - 2) {
+    if (waiter == LaneTable.Waiter.FOR_THE_RULES) {
       return Urgency.NOW;
     }
     boolean newRoundNeeded =
@@ -131,13 +133,13 @@ final class Round {
     boolean claiming = due && wantsOldest;
     if (claiming) {
       int most =
-          Math.min(claimed == 0 ? FIRST_CLAIM : CLAIM, RoundPlan.MOST_FROM_BACKLOG - claimed);
+          Math.min(claimed == 0 ? FIRST_CLAIM : CLAIM, size - RoundPlan.KEPT_FOR_OTHERS - claimed);
       admit(reader.claim(tx, rates, now(), most, Ids.of(inHand)), false);
     }
     if (claiming || isTimeToLook()) {
       look();
       if (due && (!claiming || reader.isBehind())) {
-        int most = Math.min(CLAIM_AHEAD, RoundPlan.MOST_CLAIMED - claimed);
+        int most = Math.min(CLAIM_AHEAD, (size - claimed) / 2);
         admit(reader.claimAhead(tx, sender.queuedDestinations(), most, Ids.of(inHand)), true);
       }
     }

@@ -8,14 +8,18 @@ import dev.embargo.loop.Timeouts;
  * the lane wait for a confirm that is overdue.
  */
 final class RoundPlan {
-  /** Also the most copies that one fault can cause in one lane. */
-  static final int MOST_CLAIMED = 5_000;
+  /**
+   * What the rounds of four hashed lanes and of two others claim is the most that a fault repeats.
+   */
+  static final int MOST_IN_HASHED_LANE = 4_400;
+
+  static final int MOST_IN_OTHER_LANE = 1_200;
 
   /** A round begins this long before a due time, and stays open for one that is as near. */
   static final double AHEAD_MILLIS = 10;
 
-  /** The rest of a round is kept for destinations that are not part of the backlog. */
-  static final int MOST_FROM_BACKLOG = 4_700;
+  /** So much of a round is kept for destinations that are not part of the backlog. */
+  static final int KEPT_FOR_OTHERS = 200;
 
   private static final double USUAL_ROUND_MILLIS = 500;
   private static final double LEAST_PATIENCE_MILLIS = 20;
@@ -42,13 +46,14 @@ final class RoundPlan {
   /**
    * Where a round stands. Times are in milliseconds.
    *
+   * @param room how many more timers it may claim
    * @param queued how many claims wait to be published
    * @param longestWait how long the oldest unconfirmed publish has waited
    * @param slowestAnswer the longest that an answer has taken in this round
    */
   record Progress(
       double age,
-      int claimed,
+      int room,
       int queued,
       int unconfirmed,
       double longestWait,
@@ -65,11 +70,12 @@ final class RoundPlan {
 
   static Move next(Progress round) {
     if (round.urgency() == Urgency.NOW
+        || round.room() < 2
         || round.age() > (double) Timeouts.LONGEST_ROUND.toMillis()
         || round.longestWait() > (double) Timeouts.CONFIRM_IN_ROUND.toMillis()) {
       return Move.END;
     }
-    boolean full = round.claimed() >= MOST_FROM_BACKLOG;
+    boolean full = round.room() <= KEPT_FOR_OTHERS;
     boolean shouldEnd = full || round.urgency() == Urgency.SOON || round.age() > USUAL_ROUND_MILLIS;
     if (round.queued() == 0 && round.unconfirmed() == 0) {
       return shouldEnd || round.untilDue() > AHEAD_MILLIS ? Move.END : Move.CLAIM;

@@ -184,10 +184,10 @@ final class Sender {
 
   /** As of the last {@link #collect}, but for what has been published or dropped since. */
   synchronized RoundPlan.Progress progress(
-      double age, int claimed, double untilDue, RoundPlan.Urgency urgency) {
+      double age, int room, double untilDue, RoundPlan.Urgency urgency) {
     return new RoundPlan.Progress(
         age,
-        claimed,
+        room,
         queue.size(),
         unconfirmed.size(),
         unconfirmed.isEmpty() ? 0 : unconfirmed.get(0).attempt().waitedMillis(),

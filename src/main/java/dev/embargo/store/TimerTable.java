@@ -25,8 +25,12 @@ public final class TimerTable {
   /** Whether a window of a scheduled message had closed, as of a moment. */
   public record Closed(long now, boolean any) {}
 
-  /** Each of some messages left by this time, and no later than so long after it fell due. */
-  public record Latest(long at, long lateMillis) {}
+  /**
+   * Each of some messages left by {@code at}, and no later than so long after it fell due.
+   *
+   * @param notBefore the time on record for those before them, so that records keep their order
+   */
+  public record Latest(long notBefore, long at, long lateMillis) {}
 
   private TimerTable() {}
 
@@ -105,7 +109,7 @@ public final class TimerTable {
         """
         with ended as (
           delete from timer where id = any(?)
-          returning *, least((select embargo_now()), ?::bigint, due_at + ?::bigint) as at)
+          returning *, least((select embargo_now()), greatest(?::bigint, least(?::bigint, due_at + ?::bigint))) as at)
         insert into outcome (id, ended_at, kept_from, attempts, state, vhost, tenant, may_have_left, code, reason)
         select id, at, case when ? then greatest(at, case when closing then ends_at end) end,
                attempts + ?, ?, vhost, tenant, ?,
@@ -114,6 +118,7 @@ public final class TimerTable {
         from ended
         """,
         ids,
+        published == null ? null : published.notBefore(),
         published == null ? null : published.at(),
         published == null ? null : published.lateMillis(),
         !state.needsAttention(),

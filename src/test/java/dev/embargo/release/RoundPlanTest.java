@@ -18,7 +18,7 @@ class RoundPlanTest {
   Arbitrary<Progress> rounds() {
     return Combinators.combine(
             Arbitraries.integers().between(0, 4_000),
-            Arbitraries.integers().between(0, RoundPlan.MOST_CLAIMED),
+            Arbitraries.integers().between(0, RoundPlan.MOST_IN_HASHED_LANE),
             Arbitraries.of(0, 300),
             Arbitraries.of(0, 1, 150),
             Arbitraries.of(1, 15, 30, 300, 900, 1_100),
@@ -43,10 +43,13 @@ class RoundPlanTest {
   void aRoundIsBoundedInSizeAndInTime(@ForAll("rounds") Progress round) {
     Move move = RoundPlan.next(round);
 
-    if (round.claimed() >= RoundPlan.MOST_FROM_BACKLOG) {
+    if (round.room() <= RoundPlan.KEPT_FOR_OTHERS) {
       assertThat(move).isNotEqualTo(Move.CLAIM);
     }
-    if (round.age() > 3_000 || round.longestWait() > 1_000 || round.urgency() == Urgency.NOW) {
+    if (round.room() < 2
+        || round.age() > 3_000
+        || round.longestWait() > 1_000
+        || round.urgency() == Urgency.NOW) {
       assertThat(move).isEqualTo(Move.END);
     } else if (round.queued() + round.unconfirmed() > 0) {
       assertThat(move).as("with work in hand").isNotEqualTo(Move.END);
@@ -54,11 +57,18 @@ class RoundPlanTest {
   }
 
   @Test
+  void allLanesTogetherHoldNoMoreThanAFaultMayRepeat() {
+    assertThat(4 * RoundPlan.MOST_IN_HASHED_LANE + 2 * RoundPlan.MOST_IN_OTHER_LANE)
+        .isLessThanOrEqualTo(20_000);
+  }
+
+  @Test
   void anIdleRoundStaysOpenOnlyForATimerThatIsNearAndOnlyWhileNobodyWaits() {
-    assertThat(RoundPlan.next(new Progress(1, 0, 0, 0, 0, 0, 8, Urgency.NONE)))
+    assertThat(RoundPlan.next(new Progress(1, 1_000, 0, 0, 0, 0, 8, Urgency.NONE)))
         .isEqualTo(Move.CLAIM);
-    assertThat(RoundPlan.next(new Progress(1, 0, 0, 0, 0, 0, 12, Urgency.NONE)))
+    assertThat(RoundPlan.next(new Progress(1, 1_000, 0, 0, 0, 0, 12, Urgency.NONE)))
         .isEqualTo(Move.END);
-    assertThat(RoundPlan.next(new Progress(1, 0, 0, 0, 0, 0, 8, Urgency.SOON))).isEqualTo(Move.END);
+    assertThat(RoundPlan.next(new Progress(1, 1_000, 0, 0, 0, 0, 8, Urgency.SOON)))
+        .isEqualTo(Move.END);
   }
 }
