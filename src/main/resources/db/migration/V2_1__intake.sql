@@ -1,8 +1,10 @@
 -- The way in by which a cancel for a keyed message may still be coming; null if it waits for none.
 alter table timer add waits_for text collate "C";
+alter table timer disable trigger user;
 update timer set waits_for = case when m.way_in = 'AMQP' then 'source ' || m.source else m.way_in end
 from scheduled_message m
 where m.id = timer.id and timer.keyed and (m.way_in = 'AMQP' or m.way_in like 'outbox %');
+alter table timer enable trigger user;
 
 drop table intake_marker;
 

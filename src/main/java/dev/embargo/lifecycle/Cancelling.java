@@ -71,9 +71,16 @@ public final class Cancelling {
   }
 
   private long[] closeNow(Tx tx, long[] ids, String by, long now) {
+    long[] closable = Ids.of(ClosingEventTable.of(tx, ids), ClosingEventTable.Link::messageId);
+    if (closable.length == 0) {
+      return closable;
+    }
+    // An edit of an ended message writes its closing event anew, so the links count only after
+    // this.
+    OutcomeTable.lock(tx, closable);
     List<LockedMessage> waiting =
         MessageLocks.scheduled(
-            tx, Ids.of(ClosingEventTable.of(tx, ids), ClosingEventTable.Link::closingEventId));
+            tx, Ids.of(ClosingEventTable.of(tx, closable), ClosingEventTable.Link::closingEventId));
     ToLongFunction<LockedMessage> closed =
         event -> Objects.requireNonNull(event.row().origin().closes());
     moving.makeDue(tx, waiting, now);

@@ -103,10 +103,14 @@ public final class Replaying {
     return replayed;
   }
 
-  /** For a replay that is to be scheduled again. */
-  static void refuseIfOutdated(Tx tx, MessageRow replay) {
-    long story = storyOf(replay);
-    refuseIfOutdated(replay, ReplayTable.since(tx, new long[] {story}).get(story));
+  /** For a replay or a closing event that is to be scheduled again. */
+  static void refuseIfOutdated(Tx tx, MessageRow message) {
+    long story = storyOf(message);
+    ReplayTable.Since since = ReplayTable.since(tx, new long[] {story}).get(story);
+    // A story stays up until its correction is delivered, so until then it needs its closing event.
+    if (since != ReplayTable.Since.CORRECTED || message.origin().replays() != null) {
+      refuseIfOutdated(message, since);
+    }
   }
 
   /** A closing event stands or falls with the message that it closes. */
@@ -123,9 +127,9 @@ public final class Replaying {
           Refusal.Kind.CONFLICT,
           "The message that it stems from is no longer kept, and may have been corrected");
     }
-    if (since == ReplayTable.Since.CORRECTED) {
+    if (since == ReplayTable.Since.CORRECTED || since == ReplayTable.Since.SUPERSEDED) {
       throw Refusal.of(
-          Refusal.Kind.CONFLICT, "Its key has a later message, which a replay may not undo");
+          Refusal.Kind.CONFLICT, "Its key has a later message, which this one may not undo");
     }
     if (since == ReplayTable.Since.TAKEN_DOWN && message.origin().closes() == null) {
       throw Refusal.of(Refusal.Kind.CONFLICT, "It has been taken down");

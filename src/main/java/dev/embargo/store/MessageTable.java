@@ -199,10 +199,16 @@ public final class MessageTable {
             .toArray(String[]::new));
   }
 
+  /** The replays of these messages and of their closing events. */
   public static long[] replaysOf(Tx tx, long[] originals) {
     return originals.length == 0
         ? originals
-        : tx.longs("select id from scheduled_message where replays = any(?)", originals);
+        : tx.longs(
+            """
+ select id from scheduled_message
+ where replays = any(?::bigint[] || array(select closing_event_id from closing_event where message_id = any(?)))""",
+            originals,
+            originals);
   }
 
   /** Takes messages out of the store, so that they can be written again or never were. */

@@ -9,7 +9,11 @@ public final class ReplayTable {
   /** What has happened to a message since it was delivered. */
   public enum Since {
     NOTHING,
+
+    /** Its key has a later message. */
     CORRECTED,
+    /** And that has been delivered, which ends the use of its closing event. */
+    SUPERSEDED,
     TAKEN_DOWN
   }
 
@@ -20,6 +24,7 @@ public final class ReplayTable {
     return tx.map(
         """
         select m.id, case
+          when m.key is not null and (select key is null from closing_event where message_id = m.id) then 'SUPERSEDED'
           when exists (select from scheduled_message
                        where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
                          and key <= m.key and vhost = m.vhost and valid offset 0) then 'CORRECTED'

@@ -183,6 +183,38 @@ class ReplayIT {
         .containsExactly(ids.get(4), ids.get(3), ids.get(2), ids.get(1));
   }
 
+  @Test
+  void aFailedClosingEventCanBeRetriedUntilACorrectionIsDelivered() {
+    sandbox.broker().inbox("up.sent");
+    RestMessage story = RestMessage.to("up.sent").key("up").with("onClose", "up.closed");
+    String closingEvent = sandbox.api().get(delivered(story)).required("closingEvent").asText();
+    http.schedule(story.waiting());
+    http.delete("/keys/up").expect(200);
+    sandbox.api().await(closingEvent, "failed");
+    Inbox inbox = sandbox.broker().inbox("up.closed");
+
+    http.post("/messages/" + closingEvent + "/retry").expect(200);
+
+    inbox.awaitOne();
+  }
+
+  @Test
+  void aReplayedClosingEventDoesNotRemoveALaterStory() {
+    sandbox.broker().inbox("next.*");
+    RestMessage story = RestMessage.to("next.sent").key("next").with("onClose", "next.closed");
+    String closingEvent =
+        http.delete("/messages/" + delivered(story)).expect(200).required("closingEvent").asText();
+    sandbox.api().await(closingEvent, "delivered");
+    pause("next.closed", true);
+    String replay =
+        http.post("/messages/" + closingEvent + "/replay").expect(201).required("id").asText();
+
+    delivered(story);
+
+    assertThat(http.state(replay)).isEqualTo("replaced");
+    http.post("/messages/" + closingEvent + "/replay").expect(409);
+  }
+
   private String delivered(RestMessage message) {
     return sandbox.api().await(http.schedule(message), "delivered").required("id").asText();
   }

@@ -15,9 +15,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,8 +41,7 @@ class StoredDatabasesIT {
   @ParameterizedTest
   @ValueSource(strings = "v1")
   void aStoredDatabaseOpensWholeAndGoesOnWorking(String name) throws IOException {
-    sandbox.database().execute("drop schema public cascade; create schema public");
-    sandbox.database().execute(Files.readString(FOLDER.resolve(name + ".sql")));
+    load(name);
     // Or the records that ended long ago would be purged.
     Replica service = sandbox.newReplica().env("EMBARGO_RETENTION", "36500d").start();
     Http http = new Http(service.url());
@@ -69,6 +70,81 @@ class StoredDatabasesIT {
     assertThat(http.post("/messages", outdated).expect(200).get("id").asText())
         .isEqualTo(ids.get("edited"));
     assertThatAllCanStillLeave(http, ids);
+  }
+
+  @Test
+  void theSentencesOfTheFirstSchemaBecomeCodesAndEveryKindOfTimerLeaves() throws IOException {
+    load("v1");
+    String refused = "Its retries ran out. The broker did not take it: ";
+    List<List<String>> endings =
+        List.of(
+            List.of("failed", refused + "NOT_FOUND - no exchange 'x' in vhost '/'.", "no-exchange"),
+            List.of("failed", refused + "ACCESS_REFUSED - write access refused.", "access-refused"),
+            List.of(
+                "failed",
+                refused + "a queue refused it (basic.nack), as a full one does.",
+                "queue-refused"),
+            List.of(
+                "rejected",
+                "body is over the limit of 9 bytes (embargo.limits.body); the whole message is in queue embargo.parked.",
+                "parked"),
+            List.of(
+                "rejected",
+                "headers is over the limit of 16 levels of nesting (embargo.limits.nesting).",
+                "over-limit"),
+            List.of("rejected", "exchange leads back into Embargo, which would be a loop.", "loop"),
+            List.of(
+                "expired",
+                "It could not leave on time, and its schedule does not send it later.",
+                "missed"),
+            List.of(
+                "cancelled",
+                "Cancelled by AMQP after it had been due, so a copy may already have left.",
+                "cancelled"));
+    String copy =
+        """
+        insert into scheduled_message (id, fingerprint_high, fingerprint_low, accepted_at, starts_at, valid, way_in,
+          source, tenant, key, exchange, routing_key, message_id, envelope, body)
+        select ?, ?, 0, accepted_at, accepted_at, true, ?, source, tenant, ?, exchange, routing_key, message_id, envelope, body
+        from scheduled_message where message_id = 'held' limit 1""";
+    for (int id = 1; id <= endings.size(); id++) {
+      sandbox.database().execute(copy, id, id, "AMQP", "ended" + id);
+      sandbox
+          .database()
+          .execute(
+              "insert into outcome (id, ended_at, attempts, state, tenant, reason) values (?, 0, 0, ?, '', ?)",
+              id,
+              endings.get(id - 1).get(0),
+              endings.get(id - 1).get(1));
+    }
+    Map<Integer, String> waysIn = Map.of(101, "AMQP", 102, "outbox gone", 103, "REST (desk)");
+    waysIn.forEach(
+        (id, wayIn) -> {
+          sandbox.database().execute(copy, id, id, wayIn, "waiting" + id);
+          sandbox
+              .database()
+              .execute(
+                  "insert into timer (id, due_at, lane, destination, size, keyed, closing, tenant, attempts, reason) select ?, due_at, lane, destination, size, true, false, '', 1, 'no queue is bound' from timer where lane = 1000 limit 1",
+                  id);
+        });
+
+    Replica service = sandbox.newReplica().env("EMBARGO_RETENTION", "36500d").start();
+    Http http = new Http(service.url());
+
+    for (int id = 1; id <= endings.size(); id++) {
+      assertThat(service.api().get("" + id).path("code").asText())
+          .isEqualTo(endings.get(id - 1).get(2));
+    }
+    assertThat(service.api().get("" + endings.size()).path("mayHaveLeft").asBoolean()).isTrue();
+    assertThat(service.api().get("101").path("code").asText()).isEqualTo("unroutable");
+    Inbox inbox = sandbox.broker().inbox("paused");
+    http.delete("/destinations?routingKey=paused").expect(200);
+    inbox.await(1 + waysIn.size());
+  }
+
+  private static void load(String name) throws IOException {
+    sandbox.database().execute("drop schema public cascade; create schema public");
+    sandbox.database().execute(Files.readString(FOLDER.resolve(name + ".sql")));
   }
 
   private static void assertThatAllCanStillLeave(Http http, Map<String, String> ids) {
