@@ -129,6 +129,7 @@ public final class Moving {
       moves.add(
           new TimerTable.Move(
               message.row().with(due.window()),
+              true,
               due.at(),
               due.at() < now ? timerOf(message).turn() : turn,
               timerOf(message).size()));
@@ -145,12 +146,11 @@ public final class Moving {
    */
   private TimerTable.Move moveTo(LockedMessage old, MessageRow changed, int size, long now) {
     DueTime due = dueTime(changed, now);
-    boolean sameTurn =
-        old.row().window().start() == changed.window().start()
-            && old.row().addressing().equals(changed.addressing());
+    boolean sameDestination = old.row().addressing().equals(changed.addressing());
+    boolean sameTurn = sameDestination && old.row().window().start() == changed.window().start();
     return sameTurn
-        ? new TimerTable.Move(changed, timerOf(old).dueAt(), timerOf(old).turn(), size)
-        : new TimerTable.Move(changed, due.at(), changed.id(), size);
+        ? new TimerTable.Move(changed, true, timerOf(old).dueAt(), timerOf(old).turn(), size)
+        : new TimerTable.Move(changed, sameDestination, due.at(), changed.id(), size);
   }
 
   private DueTime dueTime(MessageRow message, long now) {

@@ -106,7 +106,7 @@ public final class EarlierMessages {
 
   private static Earlier read(ResultSet row) throws SQLException {
     String key = row.getString(6);
-    VirtualHost vhost = VirtualHost.ofStored(row.getString(13));
+    VirtualHost vhost = VirtualHost.ofStored(row.getString("vhost"));
     return new Earlier(
         vhost,
         row.getLong(1),
@@ -117,7 +117,7 @@ public final class EarlierMessages {
         row.getString(8),
         Window.of(row.getLong(9), Tx.longOrNull(row, 10)),
         row.getString(12),
-        row.getString(13),
+        row.getString("exchange"),
         State.of(row.getString(11)));
   }
 

@@ -20,7 +20,8 @@ public final class TimerTable {
   }
 
   /** Where a timer goes, with its message as that now is. */
-  public record Move(MessageRow message, long dueAt, long turn, int size) {}
+  public record Move(
+      MessageRow message, boolean sameDestination, long dueAt, long turn, int size) {}
 
   /** Whether a window of a scheduled message had closed, as of a moment. */
   public record Closed(long now, boolean any) {}
@@ -173,11 +174,11 @@ public final class TimerTable {
           update timer t
           set was_due = was_due or t.due_at <= embargo_now(), due_at = new.due_at, turn = new.turn,
               ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false, lapses_at = null,
-              lane = case when t.destination = new.destination and (t.due_at = new.due_at or lane - new.first_lane not in (?, ?))
+              lane = case when new.same_destination and (t.due_at = new.due_at or lane - new.first_lane not in (?, ?))
                           then lane else new.home end,
               destination = new.destination
-          from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
-               new (id, due_at, turn, ends_at, destination, size, first_lane, home)
+          from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::boolean[])
+               new (id, due_at, turn, ends_at, destination, size, first_lane, home, same_destination)
           -- By address, so that no plan can walk the timers instead. The rows are locked, so they stay put.
           where t.ctid = (select ctid from timer where id = new.id)
           returning t.lane, t.due_at
@@ -192,7 +193,8 @@ public final class TimerTable {
         Ids.of(moves, move -> move.message().addressing().destination().number()),
         Ids.of(moves, Move::size),
         Ids.of(targets, target -> lanes.of(target.vhost()).first()),
-        Ids.of(targets, target -> lanes.of(target.vhost()).home(target.destination().number())));
+        Ids.of(targets, target -> lanes.of(target.vhost()).home(target.destination().number())),
+        moves.stream().map(Move::sameDestination).toArray(Boolean[]::new));
   }
 
   /** Runs a statement that moves timers, and wakes their lanes on commit. */
