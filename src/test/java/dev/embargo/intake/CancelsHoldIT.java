@@ -9,6 +9,8 @@ import dev.embargo.harness.Fault;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import dev.embargo.message.VirtualHost;
+import dev.embargo.store.ReadProgressTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -96,7 +98,8 @@ class CancelsHoldIT {
   @Test
   void aWayInIsWaitedForOnlyWhileSomeReplicaHasItConfigured() {
     Inbox inbox = sandbox.broker().inbox("dropped");
-    sandbox.database().execute("insert into read_progress values ('source old', 1, embargo_now())");
+    String way = wayOf("old");
+    sandbox.database().execute("insert into read_progress values (?, 1, embargo_now())", way);
     Wait.until("the other replica's source", () -> health().contains("source old"));
     String id =
         sandbox
@@ -105,12 +108,12 @@ class CancelsHoldIT {
                 Map.of("routingKey", "dropped", "key", "dropped", "delay", "1h", "payload", 1));
     sandbox
         .database()
-        .execute("update timer set waits_for = 'source old' where id = ?", Long.parseLong(id));
+        .execute("update timer set waits_for = ? where id = ?", way, Long.parseLong(id));
     sandbox.api().request().post("/messages/{id}/release", id).then().statusCode(200);
     sandbox.broker().publish(AmqpMessage.to("dropped").id("later").header("x-delay", 200));
     assertThat(inbox.awaitOne().messageId()).isEqualTo("later");
 
-    sandbox.database().execute("update read_progress set watched_at = 0 where way = 'source old'");
+    sandbox.database().execute("update read_progress set watched_at = 0 where way = ?", way);
 
     sandbox.api().await(id, "delivered");
   }
@@ -171,7 +174,7 @@ class CancelsHoldIT {
         () ->
             sandbox
                     .database()
-                    .number("select read_up_to from read_progress where way = 'source intake'")
+                    .number("select read_up_to from read_progress where way = ?", wayOf("intake"))
                 > now + 500);
     List<AmqpMessage> messages = new ArrayList<>();
     for (int priority = 9; priority >= 0; priority--) {
@@ -199,6 +202,11 @@ class CancelsHoldIT {
             by,
             by,
             start.toEpochMilli());
+  }
+
+  private static String wayOf(String source) {
+    return ReadProgressTable.wayOfSource(
+        new VirtualHost(sandbox.broker().virtualHost(), "embargo"), source);
   }
 
   private static String health() {
