@@ -1,6 +1,7 @@
 package dev.embargo.api;
 
 import dev.embargo.message.Refusal;
+import dev.embargo.store.Filter;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.UriInfo;
@@ -39,11 +40,15 @@ public final class KnownParameters {
   }
 
   private static List<String> declaredBy(Method route) {
-    return Stream.concat(
+    Stream<String> own =
+        Stream.concat(
             Arrays.stream(route.getAnnotationsByType(Parameter.class)).map(Parameter::name),
             Arrays.stream(route.getParameters())
                 .flatMap(parameter -> Stream.ofNullable(parameter.getAnnotation(QueryParam.class)))
-                .map(QueryParam::value))
+                .map(QueryParam::value));
+    return Stream.concat(
+            own,
+            route.isAnnotationPresent(TakesFilters.class) ? Filter.FIELDS.stream() : Stream.empty())
         .toList();
   }
 }

@@ -20,7 +20,7 @@ import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveContainerRequestCo
  * that any load fits the heap. The bounds on the HTTP side all stand here.
  *
  * <p>Each kind of work has a queue of its own, so that none waits behind another. Together they
- * take at most 168 of the 200 worker threads, which leaves some for the chores and for metrics.
+ * take at most 170 of the 200 worker threads, which leaves some for the chores and for metrics.
  */
 @ApplicationScoped // Made at its first use: filters are set up before the settings can be read.
 public class RequestGate {
@@ -49,6 +49,7 @@ public class RequestGate {
   private final WorkQueue largeByBytes = new WorkQueue(48L << 20);
   private final WorkQueue searches = new WorkQueue(4);
   private final WorkQueue downloads = new WorkQueue(16);
+  private final WorkQueue streams = new WorkQueue(2);
   private final AtomicInteger inHand = new AtomicInteger();
   private final UploadBudget uploads;
   private final Limits limits;
@@ -75,7 +76,9 @@ public class RequestGate {
       throw busy();
     }
     return new RequestInHand(this, kind, context, http)
-        .begin(List.of(route.getParameterTypes()).contains(InputStream.class));
+        .begin(
+            kind != Work.Kind.STREAM
+                && List.of(route.getParameterTypes()).contains(InputStream.class));
   }
 
   UploadBudget uploads() {
@@ -102,6 +105,7 @@ public class RequestGate {
       }
       case SEARCH -> new Turn(searches, 1);
       case DOWNLOAD -> new Turn(downloads, 1);
+      case STREAM -> new Turn(streams, 1);
     };
   }
 

@@ -5,6 +5,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
@@ -116,7 +117,9 @@ final class RequestInHand implements ServerHttpRequest.ReadCallback {
     }
     enter(Stage.QUEUED);
     share.stopWaiting();
-    context.setInputStream(body);
+    if (kind != Work.Kind.STREAM) {
+      context.setInputStream(body);
+    }
     RequestGate.Turn turn = gate.turnFor(kind, body.size());
     queue = turn.queue();
     place = queue.placeFor(turn.cost(), () -> admitted.complete(null));
@@ -153,7 +156,7 @@ final class RequestInHand implements ServerHttpRequest.ReadCallback {
       case QUEUED -> {
         if (givenUp && Objects.requireNonNull(place).leave()) {
           refuse(RequestGate.busy());
-        } else if (!http.response().headWritten() || http.response().ended()) {
+        } else if (!waitsForClient()) {
           restartDeadlines();
         } else if (isLate(Objects.requireNonNull(queue).anyWaiting())) {
           breakOffReply();
@@ -164,6 +167,14 @@ final class RequestInHand implements ServerHttpRequest.ReadCallback {
     if (stage != Stage.OVER) {
       cancelLook = context.registerTimer(LOOK_EVERY_MILLIS, this::look);
     }
+  }
+
+  /** A stream can be slow because its route is, and then the client is not to blame. */
+  private boolean waitsForClient() {
+    HttpServerResponse reply = http.response();
+    return reply.headWritten()
+        && !reply.ended()
+        && (kind != Work.Kind.STREAM || reply.closed() || reply.writeQueueFull());
   }
 
   private long bytesMoved() {

@@ -22,6 +22,8 @@ public @interface Work {
     /** It may look at many rows, and its reply may hold many. */
     SEARCH,
     /** Its reply is a body, which it reads and writes a piece at a time. */
-    DOWNLOAD
+    DOWNLOAD,
+    /** Its request or its reply has any length, and is worked on as it passes. */
+    STREAM
   }
 }

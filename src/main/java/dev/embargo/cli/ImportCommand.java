@@ -52,6 +52,12 @@ final class ImportCommand implements Callable<Integer> {
   @Nullable String run;
 
   @Option(
+      names = "--vhost",
+      paramLabel = "NAME",
+      description = "Put an export on this virtual host, whichever it came from.")
+  @Nullable String vhost;
+
+  @Option(
       names = "--format",
       paramLabel = "jsonl|csv",
       description = "Default: by the file's name, or else by how it begins.")
@@ -68,6 +74,7 @@ final class ImportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Map<String, String> query = new HashMap<>();
     Filters.add(query, "run", run);
+    Filters.add(query, "vhost", vhost);
     Filters.add(query, "dryRun", dryRun ? "true" : null);
     Uploader uploader = new Uploader(services.one(), terminal, query);
     Completeness completeness = new Completeness();

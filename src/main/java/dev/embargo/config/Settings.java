@@ -37,6 +37,9 @@ public interface Settings {
   @WithDefault("7d")
   Duration retention();
 
+  @WithDefault("0")
+  int cell();
+
   @WithDefault("false")
   boolean demoQueue();
 

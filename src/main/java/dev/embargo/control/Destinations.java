@@ -127,6 +127,11 @@ public final class Destinations {
     return Objects.requireNonNullElse(rule.perSecond(), Double.POSITIVE_INFINITY);
   }
 
+  public List<Setting> settings(VirtualHost host, Caller caller) {
+    refuseTenants(caller);
+    return database.statements(tx -> read(tx, host));
+  }
+
   private static List<Setting> read(Tx tx, VirtualHost host) {
     return RuleTable.all(tx, host).stream()
         .map(

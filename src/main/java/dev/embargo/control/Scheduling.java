@@ -71,7 +71,8 @@ public final class Scheduling {
     return previews.of(read(draft, caller));
   }
 
-  private Instruction read(Draft draft, Caller caller) {
+  /** Validates a request, and stores nothing. */
+  public Instruction read(Draft draft, Caller caller) {
     Instruction instruction = reader.read(draft.toArrival(sources, caller));
     if (instruction instanceof Instruction.Reject reject) {
       throw reject.refusal();

@@ -9,6 +9,7 @@ import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Ending;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
+import dev.embargo.store.ImportReceipts;
 import dev.embargo.store.KeyOrderTable;
 import dev.embargo.store.Locks;
 import dev.embargo.store.Retention;
@@ -93,6 +94,7 @@ final class Housekeeping {
         () -> {
           database.statements(Retention::purgeTimerChanges);
           inSteps(tx -> KeyOrderTable.purge(tx, STEP));
+          inSteps(tx -> ImportReceipts.purge(tx, STEP));
           inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
           if (database.statements(RuleTable::anySpent)) {
             database.change(

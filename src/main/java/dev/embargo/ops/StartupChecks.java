@@ -1,9 +1,11 @@
 package dev.embargo.ops;
 
+import dev.embargo.config.Settings;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
+import dev.embargo.store.IdRanges;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -33,5 +35,16 @@ final class StartupChecks {
                         count, host.name(), host.prefix());
               }
             });
+  }
+
+  void enterCell(@Observes @Priority(2) StartupEvent event, Database database, Settings settings) {
+    int cell = settings.cell();
+    if (cell < 0 || cell > IdRanges.LARGEST_CELL) {
+      throw new WrongSetting("embargo.cell", "must be from 0 to " + IdRanges.LARGEST_CELL);
+    }
+    if (cell > 0 && !database.transaction(tx -> IdRanges.enter(tx, cell))) {
+      throw new WrongSetting(
+          "embargo.cell", "is lower than that of the cell whose database this is");
+    }
   }
 }

@@ -12,6 +12,7 @@ import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.Scope;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
+import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
@@ -39,6 +40,15 @@ public final class Schedules {
 
   /** Schedules, and the cursor for what follows them; null at the end. */
   public record Page(List<Schedule> items, @Nullable String next) {}
+
+  /** A schedule as another store had it. */
+  public record Restored(
+      ScheduleKey key,
+      ScheduleRow.Definition definition,
+      long since,
+      boolean paused,
+      @Nullable String reason,
+      ScheduleRow.Progress progress) {}
 
   private static final int TIMES_SHOWN = 5;
   private static final int LONGEST_PREVIEW = 1_000;
@@ -82,6 +92,46 @@ public final class Schedules {
     return old != null && Objects.equals(old.definition().timing().every(), timing.every())
         ? old.since()
         : now;
+  }
+
+  /** Stores a schedule from another store as far on as it was there. Returns whether it is new. */
+  public boolean restore(Restored given, boolean dryRun) {
+    ScheduleKey key = given.key();
+    checkName(key.name());
+    Destination destination = templates.check(key, given.definition());
+    return database.transaction(
+        tx -> {
+          ScheduleRow old = ScheduleTable.find(tx, key).orElse(null);
+          if (old != null && !old.definition().equals(given.definition())) {
+            throw Refusal.of(
+                Refusal.Kind.CONFLICT, "Another schedule has this name here, and stays as it is");
+          }
+          if (old == null && !dryRun) {
+            // A change removes these, so none may be a stranger that has the same id here.
+            List<Long> ahead =
+                MessageTable.read(tx, Ids.of(given.progress().latestIds()), false).stream()
+                    .filter(message -> isOccurrenceOf(key, message))
+                    .map(MessageRow::id)
+                    .toList();
+            ScheduleTable.insert(
+                tx,
+                new ScheduleRow(
+                    key,
+                    given.definition(),
+                    given.since(),
+                    destination,
+                    given.paused(),
+                    given.reason(),
+                    new ScheduleRow.Progress(given.progress().nextAt(), ahead)));
+          }
+          return old == null;
+        });
+  }
+
+  private static boolean isOccurrenceOf(ScheduleKey key, MessageRow message) {
+    return message.origin().wayIn().equals(WaysIn.schedule(key.name()))
+        && message.addressing().tenant().equals(key.tenant())
+        && message.addressing().vhost().equals(key.vhost());
   }
 
   private void checkName(String name) {

@@ -123,8 +123,11 @@ public final class EarlierMessages {
 
   /** Counts one repeat for each time that an id is listed. */
   public static void countRepeats(Tx tx, List<Long> ids) {
-    Map<Long, Long> repeats =
-        ids.stream().collect(Collectors.groupingBy(id -> id, Collectors.counting()));
+    countRepeats(tx, ids.stream().collect(Collectors.groupingBy(id -> id, Collectors.counting())));
+  }
+
+  /** Adds to the repeats of messages, by their ids. */
+  public static void countRepeats(Tx tx, Map<Long, Long> repeats) {
     Map<Long, List<Long>> byCount =
         repeats.keySet().stream().collect(Collectors.groupingBy(repeats::get));
     byCount.forEach(

@@ -58,6 +58,32 @@ public final class HistoryTable {
         });
   }
 
+  /** Writes the histories of messages from another store, by the ids that they have here. */
+  public static void restore(Tx tx, Map<Long, List<Standing.Event>> histories) {
+    tx.copy(
+        """
+        copy message_event (message_id, at, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key)
+        from stdin binary""",
+        histories.entrySet().stream()
+            .flatMap(
+                history ->
+                    history.getValue().stream().map(event -> Map.entry(history.getKey(), event)))
+            .toList(),
+        (out, entry) -> {
+          Standing.Event event = entry.getValue();
+          Standing.Before old = event.before();
+          out.row(10)
+              .bigint(entry.getKey())
+              .bigint(event.at())
+              .text(event.kind())
+              .text(event.actor());
+          out.text(event.detail()).bigint(event.action());
+          out.bigint(old == null ? null : old.startsAt()).bigint(old == null ? null : old.endsAt());
+          out.text(old == null ? null : old.destination().exchange())
+              .text(old == null ? null : old.destination().routingKey());
+        });
+  }
+
   /** When an action was applied to each of these messages, for those that it has been. */
   public static Map<Long, Long> applied(Tx tx, long[] ids, long action) {
     return tx.map(

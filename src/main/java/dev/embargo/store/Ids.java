@@ -19,7 +19,7 @@ public final class Ids {
     return items.stream().mapToLong(id).toArray();
   }
 
-  static boolean isId(String text) {
+  public static boolean isId(String text) {
     return text.matches("[1-9]\\d{0,17}");
   }
 

@@ -50,6 +50,10 @@ public record MessageRow(
       this(acceptedAt, wayIn, revision, sender, closes, null);
     }
 
+    public Origin linkedTo(@Nullable Long closed, @Nullable Long replayed) {
+      return new Origin(acceptedAt, wayIn, revision, sender, closed, replayed);
+    }
+
     public Origin revised() {
       return new Origin(acceptedAt, wayIn, revision + 1, sender, closes, replays);
     }
@@ -80,6 +84,11 @@ public record MessageRow(
 
   public Window window() {
     return Window.of(Objects.requireNonNull(startsAt), endsAt);
+  }
+
+  public MessageRow movedTo(long otherId, Origin other) {
+    return new MessageRow(
+        otherId, other, identity, startsAt, endsAt, addressing, content, parked, statedWindow);
   }
 
   public MessageRow with(Window other) {

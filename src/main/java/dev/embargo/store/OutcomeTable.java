@@ -6,13 +6,22 @@ import dev.embargo.message.State;
 import dev.embargo.message.VirtualHost;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on the outcomes of messages that have no timer. */
 public final class OutcomeTable {
-  /** A message that ends in the batch that it arrives in. */
-  public record NewOutcome(MessageRow message, Ending ending) {}
+  /**
+   * A message that ends in the batch that it arrives in.
+   *
+   * @param elsewhere how it stood in the store that it comes from, if it ended there
+   */
+  public record NewOutcome(MessageRow message, Ending ending, @Nullable Standing elsewhere) {
+    public NewOutcome(MessageRow message, Ending ending) {
+      this(message, ending, null);
+    }
+  }
 
   /** What names a message that has ended, and why it did. */
   public record Summary(
@@ -29,15 +38,18 @@ public final class OutcomeTable {
 
   public static void insert(Tx tx, List<NewOutcome> outcomes, long now) {
     tx.copy(
-        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code, vhost) from stdin binary",
+        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code, vhost, may_have_left, former_code, former_reason) from stdin binary",
         outcomes,
         (out, outcome) -> {
           Ending ending = outcome.ending();
-          out.row(11)
+          Standing past = outcome.elsewhere();
+          long endedAt = past == null ? now : Objects.requireNonNullElse(past.endedAt(), now);
+          Standing.Former former = past == null ? null : past.former();
+          out.row(14)
               .bigint(outcome.message().id())
-              .bigint(now)
+              .bigint(endedAt)
               .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
-              .integer(0);
+              .integer(past == null ? 0 : past.attempts());
           out.text(ending.state().label())
               .text(outcome.message().addressing().tenant())
               .text(ending.reason())
@@ -45,8 +57,12 @@ public final class OutcomeTable {
               .text(ending.value())
               .text(ending.storedCode())
               .text(outcome.message().addressing().vhost().stored());
+          out.bool(ending.mayHaveLeft())
+              .text(former == null ? null : former.code())
+              .text(former == null ? null : former.reason());
         });
     outcomes.stream()
+        .filter(outcome -> outcome.elsewhere() == null)
         .collect(Collectors.groupingBy(outcome -> outcome.ending().state()))
         .forEach(
             (state, those) ->

@@ -128,6 +128,14 @@ public final class Search {
     return find(tx, filter, from, limit, ordered);
   }
 
+  /** Those of these messages that match, in the order of their ids. */
+  public static List<Long> matching(Tx tx, Filter filter, long[] ids) {
+    Walk given =
+        new Walk(
+            "select '', '', 0, id from unnest(?::bigint[]) given (id)", "id", List.<Object>of(ids));
+    return step(tx, filter, given).stream().filter(Step::matches).map(Step::id).toList();
+  }
+
   private static Page find(
       Tx tx,
       Filter filter,

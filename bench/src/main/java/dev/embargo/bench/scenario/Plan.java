@@ -109,6 +109,9 @@ public record Plan(
         GatewayCosts::settings,
         (embargo, trials) -> new GatewayCosts(embargo, trials).measure(),
         Scenario.GATEWAY);
+RoundTrip trip = new RoundTrip(project, logs);
+onEmbargo("export", Map::of, trip::export, Scenario.EXPORT);
+onEmbargo("import", Map::of, trip::importAndCompare, Scenario.EXPORT);
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }

@@ -36,6 +36,7 @@ public enum Scenario {
   TRANSFERS,
   CONTENTION,
   LISTING,
+  EXPORT,
   FLOOD,
   GATEWAY;
 

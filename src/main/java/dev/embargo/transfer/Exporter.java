@@ -1,0 +1,131 @@
+package dev.embargo.transfer;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.embargo.config.VirtualHosts;
+import dev.embargo.control.Destinations;
+import dev.embargo.format.ExportFormat;
+import dev.embargo.format.ExportFormat.Kind;
+import dev.embargo.message.Caller;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.Scope;
+import dev.embargo.message.VirtualHost;
+import dev.embargo.store.ClockReading;
+import dev.embargo.store.Cursor;
+import dev.embargo.store.Database;
+import dev.embargo.store.ExportTable;
+import dev.embargo.store.Filter;
+import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.ScheduleTable;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Writes an export in short transactions, so that it holds nothing back however slowly it is read.
+ * Rules come first, so that a pause holds what follows. Schedules come last, so that the
+ * occurrences which they have made ahead are there before they could be made again.
+ */
+@Singleton
+public final class Exporter {
+  /** An export that has been checked, and can be written. */
+  public interface Export {
+    /** Returns how many lines of data it wrote. */
+    long writeTo(OutputStream out) throws IOException;
+  }
+
+  /** With no other filter than these, an export holds more than messages. */
+  private static final Set<String> SCOPES = Set.of("tenant", "vhost");
+
+  private static final int PAGE = 1_000;
+
+  private final Database database;
+  private final Destinations destinations;
+  private final VirtualHosts hosts;
+  private final ObjectMapper mapper;
+
+  Exporter(Database database, Destinations destinations, VirtualHosts hosts, ObjectMapper mapper) {
+    this.database = database.forSearches();
+    this.destinations = destinations;
+    this.hosts = hosts;
+    this.mapper = mapper;
+  }
+
+  /** Whatever can be refused is refused here, before a reply has begun. */
+  public Export prepare(Map<String, String> given, boolean ended, Caller caller) {
+    Filter filter = Filter.of(given, caller);
+    boolean whole = SCOPES.containsAll(given.keySet());
+    Scope scope = new Scope(filter.hosts(), filter.tenant());
+    long now = database.statements(ClockReading::now);
+    MessageWalk walk = new MessageWalk(database, filter, ended || filter.state() != null);
+    return stream -> {
+      LineWriter out = new LineWriter(mapper, stream);
+      out.frame(ExportFormat.line(Kind.START).put("at", LineValues.time(now)));
+      if (whole && filter.tenant() == null) {
+        writeRules(out, scope, caller);
+      }
+      while (walk.hasMore()) {
+        for (var message : walk.next()) {
+          out.line(MessageLine.of(message));
+        }
+        out.keepAlive();
+      }
+      if (whole) {
+        writeVersions(out, scope);
+        writeSchedules(out, scope);
+      }
+      out.frame(ExportFormat.line(Kind.END).put(ExportFormat.LINES, out.lines()));
+      return out.lines();
+    };
+  }
+
+  private void writeRules(LineWriter out, Scope scope, Caller caller) throws IOException {
+    for (VirtualHost vhost : hosts.all().stream().filter(scope::covers).toList()) {
+      for (Destinations.Setting rule : destinations.settings(vhost, caller)) {
+        out.line(new RuleLine(ExportFormat.VERSION, Kind.RULE.label(), vhost.name(), rule));
+      }
+    }
+  }
+
+  private void writeVersions(LineWriter out, Scope scope) throws IOException {
+    List<ExportTable.Version> page = List.of();
+    do {
+      ScheduleKey after = page.isEmpty() ? null : page.get(page.size() - 1).key();
+      page = database.statements(tx -> ExportTable.versionsAfter(tx, after, PAGE));
+      for (ExportTable.Version seen : page) {
+        ScheduleKey key = seen.key();
+        if (scope.covers(key.vhost())
+            && (scope.tenant() == null || scope.tenant().equals(key.tenant()))) {
+          out.line(
+              new VersionLine(
+                  ExportFormat.VERSION,
+                  Kind.VERSION.label(),
+                  key.name(),
+                  LineValues.unlessEmpty(key.tenant()),
+                  key.vhost().name(),
+                  seen.version()));
+        }
+      }
+      out.keepAlive();
+    } while (page.size() == PAGE);
+  }
+
+  /** A page leaves out the messages, which can be large, so each schedule is then read alone. */
+  private void writeSchedules(LineWriter out, Scope scope) throws IOException {
+    List<ScheduleRow> page = List.of();
+    do {
+      Cursor after =
+          page.isEmpty() ? null : ScheduleTable.cursorAfter(page.get(page.size() - 1).key());
+      page = database.statements(tx -> ScheduleTable.page(tx, scope, after, PAGE));
+      for (ScheduleRow listed : page) {
+        Optional<ScheduleRow> row = database.statements(tx -> ScheduleTable.find(tx, listed.key()));
+        if (row.isPresent()) {
+          out.line(ScheduleLine.of(row.get()));
+        }
+      }
+    } while (page.size() == PAGE);
+  }
+}

@@ -1,0 +1,265 @@
+package dev.embargo.transfer;
+
+import static dev.embargo.transfer.LineValues.count;
+import static dev.embargo.transfer.LineValues.id;
+import static dev.embargo.transfer.LineValues.millis;
+import static dev.embargo.transfer.LineValues.name;
+import static dev.embargo.transfer.LineValues.required;
+import static dev.embargo.transfer.LineValues.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.embargo.config.Limits;
+import dev.embargo.config.Source;
+import dev.embargo.config.Sources;
+import dev.embargo.config.VirtualHosts;
+import dev.embargo.lifecycle.WholeMessage;
+import dev.embargo.message.Addressing;
+import dev.embargo.message.Content;
+import dev.embargo.message.Destination;
+import dev.embargo.message.Ending;
+import dev.embargo.message.Envelope;
+import dev.embargo.message.Fingerprint;
+import dev.embargo.message.Numbers;
+import dev.embargo.message.Reason;
+import dev.embargo.message.Refusal;
+import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
+import dev.embargo.message.Window;
+import dev.embargo.store.ImportReceipts.Digest;
+import dev.embargo.store.MessageRow;
+import dev.embargo.store.Standing;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks a message from an export. Its headers were read as instructions when it first came, and
+ * are only carried now. What is to be sent must pass this deployment's limits and allowed
+ * exchanges.
+ */
+@Singleton
+final class MessageLineReader {
+  /** A checked line. Its rows have the ids from the line, or zero. */
+  record Incoming(long line, Digest digest, WholeMessage message) {}
+
+  private static final Pattern FINGERPRINT = Pattern.compile("([0-9a-f]{16}){2,3}");
+  private static final byte[] NO_PROPERTIES = new Envelope().encode();
+
+  private final Sources sources;
+  private final Limits limits;
+  private final VirtualHosts hosts;
+
+  MessageLineReader(Sources sources, Limits limits, VirtualHosts hosts) {
+    this.sources = sources;
+    this.limits = limits;
+    this.hosts = hosts;
+  }
+
+  Incoming read(long number, MessageLine line, ImportScope scope, long now) {
+    WholeMessage message = whole(line, scope, now);
+    MessageLine closing = line.closingEvent();
+    if (closing != null) {
+      WholeMessage event = whole(closing, scope, now);
+      Addressing own = event.row().addressing();
+      if (line.onClose() == null
+          || own.key() != null
+          || own.onClose() != null
+          || !own.vhost().equals(message.row().addressing().vhost())
+          || !own.tenant().equals(message.row().addressing().tenant())) {
+        throw Refusal.invalid("closingEvent", null, "does not belong to this message");
+      }
+      message = new WholeMessage(message.row(), message.standing(), event);
+    }
+    String origin =
+        line.origin() != null
+            ? line.origin()
+            : String.join(
+                " ", required("id or origin", line.id()), line.acceptedAt(), line.messageId());
+    String owner =
+        message.row().addressing().tenant() + "\0" + message.row().addressing().vhost().stored();
+    return new Incoming(number, Digest.of(owner.getBytes(UTF_8), origin.getBytes(UTF_8)), message);
+  }
+
+  private WholeMessage whole(MessageLine line, ImportScope scope, long now) {
+    State state = line.state() == null ? State.SCHEDULED : State.of(line.state());
+    boolean valid =
+        state != State.REJECTED
+            && !(state == State.CANCELLED && Boolean.TRUE.equals(line.neverValid()));
+    Long start = millis("visibleFrom", line.visibleFrom());
+    Addressing addressing = addressing(line, scope, valid);
+    Content content = content(line, state);
+    if (valid) {
+      required("visibleFrom", start);
+      required("payloadBase64", line.payloadBase64());
+    }
+    if (state == State.SCHEDULED) {
+      sources.checked(sources.of(addressing), addressing.destination(), "exchange");
+      sources.checkClosingEvent(addressing);
+    }
+    MessageRow row =
+        new MessageRow(
+            scope.keepsIds() ? requireNonNullElse(id("id", line.id()), 0L) : 0,
+            new MessageRow.Origin(
+                Math.min(now, requireNonNullElse(millis("acceptedAt", line.acceptedAt()), now)),
+                requireNonNullElse(text(line.wayIn()), "import"),
+                count("revision", line.revision()),
+                text(line.scheduledBy()),
+                id("closes", line.closes()),
+                id("replays", line.replays())),
+            identity(scope.spansTenants() ? line.fingerprint() : null, content, valid),
+            start,
+            millis("visibleTo", line.visibleTo()),
+            addressing,
+            content,
+            line.payloadBase64() == null,
+            statedWindow(line));
+    return new WholeMessage(row, standing(line, state, now), null);
+  }
+
+  private Addressing addressing(MessageLine line, ImportScope scope, boolean valid) {
+    String tenant = scope.tenantOf(checked("tenant", line.tenant(), valid));
+    VirtualHost vhost = scope.vhostOf(line.vhost(), hosts);
+    String source = requireNonNullElse(name(line.source()), Source.BUILT_IN);
+    // Another source would lend its target exchange, and a gateway's would lend any.
+    if (!scope.spansTenants() && !tenant.equals(sources.named(vhost, source).tenant())) {
+      source = Source.BUILT_IN;
+    }
+    return new Addressing(
+        vhost,
+        source,
+        tenant,
+        checked("key", line.key(), valid),
+        line.version(),
+        checked("onClose", line.onClose(), valid),
+        new Destination(
+            required("exchange", checked("exchange", line.exchange(), valid)),
+            required("routingKey", checked("routingKey", line.routingKey(), valid))));
+  }
+
+  /** A rejected message has whatever it came with, and is validated when it is retried. */
+  private @Nullable String checked(String field, @Nullable String name, boolean valid) {
+    return name != null && valid ? limits.checkedName(field, name) : name(name);
+  }
+
+  private Content content(MessageLine line, State state) {
+    byte[] envelope = requireNonNullElse(line.envelope(), NO_PROPERTIES);
+    byte[] body = requireNonNullElse(line.payloadBase64(), new byte[0]);
+    if (body.length > limits.body()) {
+      throw limits.bodyTooLarge();
+    }
+    String messageId = name(line.messageId());
+    if (state != State.SCHEDULED && messageId != null) {
+      // Its envelope may be the very reason that it failed or was rejected.
+      return new Content(
+          envelope,
+          body,
+          messageId,
+          name(line.correlationId()),
+          name(line.type()),
+          name(line.appId()));
+    }
+    Envelope decoded = Envelope.decode(envelope);
+    limits.check(decoded, body.length);
+    return Content.of(decoded, body);
+  }
+
+  private static MessageRow.Identity identity(
+      @Nullable String hex, Content content, boolean valid) {
+    if (hex == null) {
+      return MessageRow.Identity.unique(content, valid);
+    }
+    if (!FINGERPRINT.matcher(hex).matches()) {
+      throw Refusal.invalid("fingerprint", hex, "is not as an export writes it; leave it out");
+    }
+    long high = HexFormat.fromHexDigitsToLong(hex, 0, 16);
+    // Its first bits are how a message is found by its id, which an edit of the line may have
+    // changed.
+    if (high < Fingerprint.leastHigh(content.messageId())
+        || high > Fingerprint.greatestHigh(content.messageId())) {
+      return MessageRow.Identity.unique(content, valid);
+    }
+    return new MessageRow.Identity(
+        new Fingerprint(high, HexFormat.fromHexDigitsToLong(hex, 16, 32)),
+        hex.length() == 32 ? null : Long.valueOf(HexFormat.fromHexDigitsToLong(hex, 32, 48)),
+        valid);
+  }
+
+  private static @Nullable Window statedWindow(MessageLine line) {
+    if (MessageLine.UNREADABLE.equals(line.statedFrom())) {
+      return Window.UNREADABLE;
+    }
+    Long start = millis("statedFrom", line.statedFrom());
+    return start == null ? null : Window.of(start, millis("statedTo", line.statedTo()));
+  }
+
+  private static Standing standing(MessageLine line, State state, long now) {
+    boolean mayHaveLeft = Boolean.TRUE.equals(line.mayHaveLeft());
+    Ending ending =
+        switch (state) {
+          case SCHEDULED -> null;
+          case DELIVERED -> Ending.DELIVERED;
+          default ->
+              new Ending(
+                  state,
+                  code(required("code", line.code())),
+                  required("reason", text(line.reason())),
+                  name(line.field()),
+                  name(line.value()),
+                  mayHaveLeft);
+        };
+    List<Standing.Event> history = new ArrayList<>();
+    for (MessageLine.Event given :
+        requireNonNullElse(line.history(), List.<MessageLine.@Nullable Event>of())) {
+      MessageLine.Event event = required("history", given);
+      history.add(
+          new Standing.Event(
+              required("history.at", millis("history.at", event.at())),
+              required("history.event", name(event.event())),
+              text(event.by()),
+              requireNonNullElse(text(event.detail()), ""),
+              event.action() == null
+                  ? null
+                  : Long.valueOf(Numbers.whole("history.action", event.action())),
+              before(event.before())));
+    }
+    Standing.Former former = line.former();
+    Long endedAt = millis("endedAt", line.endedAt());
+    return new Standing(
+        ending,
+        endedAt == null ? null : Long.valueOf(Math.min(now, endedAt)),
+        count("attempts", line.attempts()),
+        count("repeats", line.repeats()),
+        millis("dueAt", line.dueAt()),
+        id("turn", line.turn()),
+        millis("lapsesAt", line.lapsesAt()),
+        mayHaveLeft,
+        former == null
+            ? null
+            : new Standing.Former(
+                code(required("former.code", former.code())).code(), text(former.reason())),
+        history);
+  }
+
+  private static Standing.@Nullable Before before(MessageLine.@Nullable Before old) {
+    return old == null
+        ? null
+        : new Standing.Before(
+            millis("before.visibleFrom", old.visibleFrom()),
+            millis("before.visibleTo", old.visibleTo()),
+            new Destination(
+                required("before.exchange", name(old.exchange())),
+                required("before.routingKey", name(old.routingKey()))));
+  }
+
+  private static Reason code(String code) {
+    try {
+      return Reason.of(code);
+    } catch (IllegalArgumentException unknown) {
+      throw Refusal.invalid("code", code, "is not a code that this version knows");
+    }
+  }
+}
