@@ -1,5 +1,6 @@
 package dev.embargo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +14,7 @@ import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -122,6 +124,13 @@ class VirtualHostsIT {
   void aTokenThatIsTiedToAHostSeesAndTouchesNoOther() {
     RestMessage message = RestMessage.to("unbound").with("tenant", "tied");
     String foreign = http.schedule(message);
+    for (String key : List.of("cursor-a", "cursor-c")) {
+      tied.schedule(RestMessage.to("any").waiting().key(key));
+    }
+    http.schedule(RestMessage.to("any").waiting().key("cursor-b"));
+    String cursor =
+        tied.get("/messages?keyPrefix=cursor-&limit=1").expect(200).required("next").asText();
+    assertThat(new String(Base64.getUrlDecoder().decode(cursor), UTF_8)).startsWith("cursor-c");
     String own = tied.schedule(message.waiting());
     Wait.until(
         "a refusal",

@@ -123,7 +123,7 @@ public final class OutcomeTable {
           insert into message_event (message_id, at, kind, detail) select id, ended_at, 'cancelled', reason from discarded
         )
         update outcome o
-        set (state, code) = (select case when valid then 'failed' else 'rejected' end,
+        set (state, code) = (select case when valid and former_code is distinct from 'overtaken' then 'failed' else 'rejected' end,
                                     coalesce(former_code, case when valid then 'broker-refused' else 'invalid' end)
                              from scheduled_message where id = o.id),
             reason = coalesce(former_reason, reason), ended_at = embargo_now(), kept_from = null, may_have_left = false

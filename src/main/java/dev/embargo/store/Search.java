@@ -213,7 +213,7 @@ public final class Search {
               rows));
     }
     if (filter.key() != null) {
-      return byKey(filter.key(), filter.key(), filter.tenant(), at, rows);
+      return byKey(filter.key(), filter.key(), filter, at, rows);
     }
     if (filter.correlationId() != null) {
       return new Walk(
@@ -227,11 +227,10 @@ public final class Search {
       return byAnyName(filter.search(), below, rows);
     }
     if (filter.cause() != null) {
-      return byCause(filter.cause(), filter.tenant(), at, rows);
+      return byCause(filter.cause(), filter, at, rows);
     }
     if (filter.keyPrefix() != null) {
-      return byKey(
-          filter.keyPrefix(), filter.keyPrefix() + LAST_CHARACTER, filter.tenant(), at, rows);
+      return byKey(filter.keyPrefix(), filter.keyPrefix() + LAST_CHARACTER, filter, at, rows);
     }
     if (state == State.SCHEDULED) {
       return byDueTime(filter, at, rows);
@@ -284,14 +283,20 @@ public final class Search {
   }
 
   /** A tenant's walk stays within that tenant, whatever its cursor says. */
-  private static Walk byCause(long cause, @Nullable String tenant, @Nullable Cursor at, int rows) {
+  private static Walk byCause(long cause, Filter filter, @Nullable Cursor at, int rows) {
+    String tenant = filter.tenant();
     String from = tenant != null ? tenant : at != null ? at.tenant() : LAST_CHARACTER;
     List<Object> each =
         List.of(
-            cause, FailureIndex.least(tenant), from, at == null ? Long.MAX_VALUE : at.id(), rows);
+            cause,
+            FailureIndex.least(tenant),
+            from,
+            at == null ? Long.MAX_VALUE : at.id(),
+            filter.hosts(),
+            rows);
     String in =
         """
-        (select tenant, id from %s and %s = ? and tenant >= ? and (tenant, id) < (?, ?)
+        (select tenant, id from %s and %s = ? and tenant >= ? and (tenant, id) < (?, ?) and starts_with(vhost, ?)
          order by tenant desc, id desc limit ?)""";
     return new Walk(
         "select '', tenant, 0, id from (%s union all %s) caused order by tenant desc, id desc limit ?"
@@ -303,11 +308,12 @@ public final class Search {
   }
 
   /**
-   * Backwards, so that a key's latest message comes first. A cursor never names another tenant's
-   * key.
+   * Backwards, so that a key's latest message comes first. A cursor never names another tenant's or
+   * host's key.
    */
   private static Walk byKey(
-      String least, String greatest, @Nullable String tenant, @Nullable Cursor at, int rows) {
+      String least, String greatest, Filter filter, @Nullable Cursor at, int rows) {
+    String tenant = filter.tenant();
     Cursor below =
         at == null
             ? new Cursor(greatest, tenant == null ? LAST_CHARACTER : tenant, 0, Long.MAX_VALUE)
@@ -315,7 +321,7 @@ public final class Search {
     return new Walk(
         """
         select key, tenant, 0, id from scheduled_message
-        where key >= ? and (key, tenant, id) < (?, ?, ?) and (? or tenant = ?)
+        where key >= ? and (key, tenant, id) < (?, ?, ?) and (? or tenant = ?) and starts_with(vhost, ?)
         order by key desc, tenant desc, id desc limit ?""",
         "key desc, tenant desc, id desc",
         List.of(
@@ -325,6 +331,7 @@ public final class Search {
             below.id(),
             tenant == null,
             Objects.requireNonNullElse(tenant, ""),
+            filter.hosts(),
             rows));
   }
 

@@ -53,7 +53,9 @@ class OidcIT {
     String foreign = operator.schedule(message);
 
     assertThat(viewer.get("/me").expect(200))
-        .hasToString("{\"name\":\"ada\",\"roles\":[\"viewer\"],\"tenant\":\"acme\"}");
+        .hasToString(
+            "{\"name\":\"ada\",\"roles\":[\"viewer\"],\"tenant\":\"acme\",\"vhosts\":[\"%s\"]}",
+            sandbox.broker().virtualHost());
     assertThat(viewer.get("/messages/" + own).expect(200).at("/history/0/by").asText())
         .isEqualTo("REST (ada)");
     viewer.get("/messages/" + foreign).expect(404);
@@ -98,11 +100,22 @@ class OidcIT {
     entra.put("roles", List.of("viewer", "tenant:acme"));
 
     assertThat(claiming(entra).get("/me").expect(200))
-        .hasToString("{\"name\":\"ada\",\"roles\":[\"viewer\"],\"tenant\":\"acme\"}");
+        .hasToString(
+            "{\"name\":\"ada\",\"roles\":[\"viewer\"],\"tenant\":\"acme\",\"vhosts\":[\"%s\"]}",
+            sandbox.broker().virtualHost());
     entra.put("roles", List.of("viewer", "tenant:*"));
     claiming(entra).get("/destinations").expect(200);
     entra.put("tenant", "acme");
     claiming(entra).get("/me").expect(401);
+  }
+
+  @Test
+  void aTokenCanBeTiedToAVirtualHostThatIsServed() {
+    Http tied = claiming(Map.of("vhost", sandbox.broker().virtualHost()));
+
+    tied.get("/messages").expect(200);
+    tied.get("/messages?vhost=another").expect(403);
+    claiming(Map.of("vhost", "another")).get("/me").expect(401);
   }
 
   @Test

@@ -170,7 +170,9 @@ class RouteWalkIT {
 
     assertThat(sandbox.http().get("/login").expect(200)).hasToString("{\"mode\":\"token\"}");
     assertThat(as("acme").get("/me").expect(200))
-        .hasToString("{\"name\":\"acme\",\"roles\":[\"producer\",\"viewer\"],\"tenant\":\"acme\"}");
+        .hasToString(
+            "{\"name\":\"acme\",\"roles\":[\"producer\",\"viewer\"],\"tenant\":\"acme\",\"vhosts\":[\"%s\"]}",
+            sandbox.broker().virtualHost());
     assertThat(operator.get("/messages/" + id).body().at("/history/0/by").asText())
         .isEqualTo("REST (acme)");
     assertThat(sandbox.api().request().get("/me").header("WWW-Authenticate")).isEqualTo("Bearer");
