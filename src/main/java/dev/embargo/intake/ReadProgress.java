@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class ReadProgress {
-  /** Announces that a way in's keyed messages may leave if they are due by this time. */
-  public record Advanced(String way, long clearedUntil) {}
+  /** Announces that a way in's keyed messages may leave up to a later due time. */
+  public record Advanced() {}
 
   /** A cancel holds if it was confirmed this long before its message was due. */
   private static final long CANCEL_NOTICE_MILLIS = 2_000;
@@ -95,7 +95,7 @@ public final class ReadProgress {
     for (String way : List.copyOf(readUpTo.keySet())) {
       if (!shared.readUpTo().containsKey(way)) {
         readUpTo.remove(way);
-        advanced.fire(new Advanced(way, Long.MAX_VALUE));
+        advanced.fire(new Advanced());
       }
     }
   }
@@ -104,7 +104,7 @@ public final class ReadProgress {
   void advance(String way, long time) {
     long before = readUpTo(way);
     if (readUpTo.merge(way, time, Math::max) > before) {
-      advanced.fire(new Advanced(way, clearedUntil(way)));
+      advanced.fire(new Advanced());
     }
   }
 

@@ -31,6 +31,7 @@ final class RoundClosingEvents {
   private final Set<Long> lockedByOthers = new HashSet<>();
   private final Set<Long> overtaken = new HashSet<>();
   private final Map<Long, Link> writtenAhead = new HashMap<>();
+  private final Set<Long> inDoubt = new HashSet<>();
   private final List<Link> toSupersede = new ArrayList<>();
   private final List<Closable> owed = new ArrayList<>();
   private long firstId;
@@ -55,10 +56,11 @@ final class RoundClosingEvents {
 
   /**
    * A correction waits for a closing event that is on its way out. A closing event waits for its
-   * correction, and goes only if that does not.
+   * correction, and goes only if that does not. It also waits while it may yet be withdrawn.
    */
   boolean mustWait(Claim claim, Set<Long> inHand) {
     return overtaken.contains(claim.id())
+        || inDoubt.contains(claim.id())
         || supersededBy(claim).stream()
             .map(Link::closingEventId)
             .anyMatch(
@@ -80,14 +82,19 @@ final class RoundClosingEvents {
     if (!owed.isEmpty()) {
       closingEvents
           .writeAhead(List.copyOf(owed), new MessageTable.Reservation(now, firstId))
-          .forEach(link -> writtenAhead.put(link.messageId(), link));
+          .forEach(
+              link -> {
+                writtenAhead.put(link.messageId(), link);
+                inDoubt.add(link.closingEventId());
+              });
       owed.clear();
     }
   }
 
   void note(Handled handled) {
-    if (handled.mayHaveLeft()) {
-      writtenAhead.remove(handled.claim().id());
+    Link owedForGood = handled.mayHaveLeft() ? writtenAhead.remove(handled.claim().id()) : null;
+    if (owedForGood != null) {
+      inDoubt.remove(owedForGood.closingEventId());
     }
     if (handled.fate() == Fate.Plain.DELIVERED) {
       toSupersede.addAll(supersededBy(handled.claim()));

@@ -33,7 +33,8 @@ public final class ClaimTable {
 
   /**
    * The lock is taken on the very version of the row that was read. An edit changes the timer with
-   * the message, so what is published is never older than what is locked.
+   * the message, so what is published is never older than what is locked. A closing event is left
+   * alone while another round has its message, since that round may yet withdraw it.
    */
   private static final String CLAIM =
       ScanQuery.WITH
@@ -45,16 +46,13 @@ public final class ClaimTable {
             select found.*, place,
                    sum(size) over (order by place, found.due_at, found.turn rows unbounded preceding) - size as bytes
             from start, lateral (
-              select ctid as address, xmin as version, lane, %1$s from timer
+              select ctid as address, xmin as version, lane, keyed, closing, %1$s from timer
               where %%s and (due_at, turn) >= (start.due_at, start.turn)
                 and due_at <= (select now from clock) and %2$s
               order by due_at, turn limit start.most) found
           ) due
-          left join lateral (
-            select true as locked from timer where ctid = address and xmin = version for update skip locked
-          ) mine on true
           cross join lateral (
-            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, envelope,
+            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, closes, envelope,
                    case when size <= %3$d then body end as body,
                    keyed and exists (select from closing_event
                                      where key = m.key and tenant = m.tenant and vhost = m.vhost and message_id <> m.id offset 0) as supersedes,
@@ -63,6 +61,14 @@ public final class ClaimTable {
                    end as closable
             from scheduled_message m where m.id = due.id offset 0
           ) message
+          left join lateral (
+            select true as locked from timer
+            where ctid = address and xmin = version
+              and (closes is null or not exists (
+                select from timer closed where closed.id = closes
+                  and not exists (select from timer where id = closed.id for update skip locked) offset 0))
+            for update skip locked
+          ) mine on true
           left join lateral (
             select coalesce((due_at, turn) <= (through_due_at, through_turn), false) as probed
             from refusing_destination

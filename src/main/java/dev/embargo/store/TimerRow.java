@@ -13,12 +13,10 @@ public record TimerRow(
     int destination,
     int size,
     int attempts,
-    boolean keyed,
-    boolean closing,
     boolean suspect,
     boolean wasDue) {
   static final String COLUMNS =
-      "id, due_at, ends_at, destination, size, attempts, keyed, closing, suspect, was_due, turn";
+      "id, due_at, ends_at, destination, size, attempts, suspect, was_due, turn";
 
   static final int WIDTH = COLUMNS.split(",", -1).length;
 
@@ -27,15 +25,13 @@ public record TimerRow(
     return new TimerRow(
         row.getLong(1),
         row.getLong(2),
-        row.getLong(11),
+        row.getLong(9),
         end == null ? Window.NEVER : end,
         row.getInt(4),
         row.getInt(5),
         row.getInt(6),
         row.getBoolean(7),
-        row.getBoolean(8),
-        row.getBoolean(9),
-        row.getBoolean(10));
+        row.getBoolean(8));
   }
 
   public Position position() {

@@ -262,6 +262,29 @@ class ClosingEventIT {
     }
   }
 
+  @Test
+  void itIsLeftAloneWhileAnotherTransactionHasItsMessage() {
+    Inbox inbox = sandbox.broker().inbox("doubted.closed");
+    sandbox
+        .broker()
+        .onChannel(
+            channel -> {
+              Map<String, Object> full = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
+              channel.queueDeclare("doubted", true, false, false, full);
+              return channel.queueBind("doubted", Broker.OUTBOUND, "doubted.sent");
+            });
+    Instant end = inSeconds(3);
+    String id = http.schedule(closing("doubted").visibleTo(end));
+    Wait.until("a refusal", () -> sandbox.api().get(id).path("attempts").asInt() > 0);
+
+    try (Fault round = sandbox.database().lockTimer(id)) {
+      Wait.untilPast(end.plusMillis(500));
+      assertThat(inbox.arrivals()).isEmpty();
+    }
+
+    inbox.await("doubted:close");
+  }
+
   private static RestMessage story(String name) {
     return closing(name).visibleTo(inSeconds(3600));
   }

@@ -199,6 +199,21 @@ class SchedulesIT {
   }
 
   @Test
+  void onceAHeldOccurrenceHasHadItsTurnItCanBeMissedAgain() {
+    http.put("/destinations?routingKey=unbound", Map.of("paused", true)).expect(200);
+    create("unbound", "every", "1s");
+    String held =
+        "select id from timer join scheduled_message using (id) where routing_key = 'unbound' and lane >= 1000 order by id";
+    Wait.until("two to wait", () -> sandbox.database().column(held).size() >= 2);
+    String first = sandbox.database().column(held).get(0);
+
+    http.delete("/destinations?routingKey=unbound").expect(200);
+
+    assertThat(sandbox.api().await(first, "expired").path("code").asText()).isEqualTo("missed");
+    http.delete("/schedules/unbound").expect(200);
+  }
+
+  @Test
   void anOccurrenceThatSomeoneHasPostponedNeitherLapsesNorIsWithdrawn() {
     create("moved", "every", "9s", "missed", "none");
     String id = sandbox.api().list(Map.of("routingKey", "moved")).get(0).required("id").asText();

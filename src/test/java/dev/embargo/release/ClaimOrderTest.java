@@ -163,18 +163,7 @@ class ClaimOrderTest {
 
   private static Claim claimOf(Stored timer, boolean locked) {
     TimerRow row =
-        new TimerRow(
-            timer.id(),
-            timer.dueAt(),
-            timer.id(),
-            Window.NEVER,
-            0,
-            1,
-            0,
-            false,
-            false,
-            false,
-            false);
+        new TimerRow(timer.id(), timer.dueAt(), timer.id(), Window.NEVER, 0, 1, 0, false, false);
     Destination destination = new Destination("out", "key" + timer.destination());
     return new Claim(row, LANE, destination, 0, 0, locked, Claim.Standing.TAKING, false);
   }
