@@ -1,12 +1,15 @@
 package dev.embargo.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.access.Role;
 import dev.embargo.control.Cancellations;
 import dev.embargo.control.EarlyReleases;
 import dev.embargo.control.Edits;
 import dev.embargo.control.Lookups;
 import dev.embargo.control.Retries;
+import dev.embargo.control.Totals;
 import dev.embargo.message.Numbers;
+import dev.embargo.message.Refusal;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.store.Filter;
 import dev.embargo.store.Ids;
@@ -46,11 +49,15 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Messages")
 public final class MessagesResource {
   /** Go on with {@code next} as the cursor until it is null; a page may be short before that. */
-  public record MessagePage(List<MessageView> items, @Nullable String next) {}
+  public record MessagePage(
+      List<MessageView> items,
+      @Nullable String next,
+      @JsonInclude(JsonInclude.Include.NON_NULL) Totals.@Nullable Total total) {}
 
   static final String PATH = "/api/v1/messages";
 
   private final Lookups lookups;
+  private final Totals totals;
   private final Cancellations cancellations;
   private final Edits edits;
   private final EarlyReleases releases;
@@ -61,6 +68,7 @@ public final class MessagesResource {
 
   MessagesResource(
       Lookups lookups,
+      Totals totals,
       Cancellations cancellations,
       Edits edits,
       EarlyReleases releases,
@@ -69,6 +77,7 @@ public final class MessagesResource {
       DraftParser parser,
       Callers callers) {
     this.lookups = lookups;
+    this.totals = totals;
     this.cancellations = cancellations;
     this.edits = edits;
     this.releases = releases;
@@ -147,20 +156,33 @@ public final class MessagesResource {
       name = "cause",
       in = ParameterIn.QUERY,
       schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "dueFrom",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
+  @Parameter(
+      name = "schedule",
+      in = ParameterIn.QUERY,
+      schema = @Schema(implementation = String.class))
   public MessagePage list(
       @Context UriInfo uri,
       @QueryParam("cursor") @Nullable String cursor,
-      @QueryParam("limit") @DefaultValue("100") String limit) {
+      @QueryParam("limit") @DefaultValue("100") String limit,
+      @QueryParam("total") @DefaultValue("false") String total) {
     Map<String, String> given = new HashMap<>();
     Filter.FIELDS.stream()
         .filter(uri.getQueryParameters()::containsKey)
         .forEach(field -> given.put(field, uri.getQueryParameters().getFirst(field)));
-    Lookups.Page page =
-        lookups.list(Filter.of(given, callers.current()), cursor, Numbers.whole("limit", limit));
+    if (!total.equals("true") && !total.equals("false")) {
+      throw Refusal.invalid("total", total, "must be true or false");
+    }
+    Filter filter = Filter.of(given, callers.current());
+    Lookups.Page page = lookups.list(filter, cursor, Numbers.whole("limit", limit));
     boolean content = callers.seesContent();
     return new MessagePage(
         page.items().stream().map(message -> MessageView.of(message, content)).toList(),
-        page.next());
+        page.next(),
+        total.equals("true") ? totals.of(filter, given.keySet()) : null);
   }
 
   @GET

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** Changes a message that has not been delivered. */
 @Singleton
 public final class Edits {
+  /** A message as an edit at the moment {@code now} would leave it. */
+  public record Preview(long now, MessageRow edited) {}
+
   private static final Set<DirectiveName> EDITABLE =
       EnumSet.of(
           DirectiveName.START,
@@ -60,22 +63,8 @@ public final class Edits {
     database.change(
         tx -> {
           LockedMessage locked = MessageLocks.one(tx, id, true, caller);
-          State state = locked.state();
-          MessageRow old = locked.row();
-          if (state != State.SCHEDULED && !state.canBeRetried()) {
-            throw Refusal.of(
-                Refusal.Kind.CONFLICT, "It is too late to edit: the message is " + state.label());
-          }
-          if (revision != null && revision != old.origin().revision()) {
-            throw new Refusal(
-                Refusal.Kind.STALE,
-                "If-Match",
-                revision,
-                "is stale: the message has been changed since; read it again");
-          }
           long now = ClockReading.now(tx);
-          MessageRow edited = edited(old, change, now);
-          EditRights.check(caller, old, edited, change);
+          MessageRow edited = checked(locked, change, revision, now, caller);
           moving.edit(
               tx,
               locked,
@@ -85,6 +74,39 @@ public final class Edits {
               WaysIn.rest(caller),
               "Changed " + String.join(", ", changed) + ".");
         });
+  }
+
+  /** Refuses what {@link #edit} would, and changes nothing. */
+  public Preview preview(long id, Draft change, Caller caller) {
+    changedFields(change);
+    return database.transaction(
+        tx -> {
+          LockedMessage locked = MessageLocks.one(tx, id, true, caller);
+          long now = ClockReading.now(tx);
+          MessageRow edited = checked(locked, change, null, now, caller);
+          moving.check(new Moving.Change(locked, edited), now);
+          return new Preview(now, edited);
+        });
+  }
+
+  private MessageRow checked(
+      LockedMessage locked, Draft change, @Nullable Long revision, long now, Caller caller) {
+    State state = locked.state();
+    MessageRow old = locked.row();
+    if (state != State.SCHEDULED && !state.canBeRetried()) {
+      throw Refusal.of(
+          Refusal.Kind.CONFLICT, "It is too late to edit: the message is " + state.label());
+    }
+    if (revision != null && revision != old.origin().revision()) {
+      throw new Refusal(
+          Refusal.Kind.STALE,
+          "If-Match",
+          revision,
+          "is stale: the message has been changed since; read it again");
+    }
+    MessageRow edited = edited(old, change, now);
+    EditRights.check(caller, old, edited, change);
+    return edited;
   }
 
   private static List<String> changedFields(Draft change) {

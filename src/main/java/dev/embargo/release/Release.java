@@ -132,9 +132,14 @@ public final class Release {
     return trouble == null ? database.trouble() : trouble;
   }
 
+  /** Some of the destinations whose queues refuse messages or are stuck, as last read. */
+  public List<RefusingDestination> refusing(VirtualHost host) {
+    return refusing.getOrDefault(host, List.of());
+  }
+
   /** Names the destinations whose queues refuse messages or are stuck, or null if none does. */
   public @Nullable String refusingDestinations() {
-    return brokers.trouble(host -> describe(refusing.getOrDefault(host.vhost(), List.of())));
+    return brokers.trouble(host -> describe(refusing(host.vhost())));
   }
 
   private static @Nullable String describe(List<RefusingDestination> some) {

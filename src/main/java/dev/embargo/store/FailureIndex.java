@@ -4,6 +4,7 @@ import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Scope;
 import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -34,7 +35,7 @@ public final class FailureIndex {
   public record Found(long cause, int atLeast) {}
 
   /** How many messages of a group go to one destination. */
-  public record Share(String exchange, String routingKey, int count) {}
+  public record Share(String vhost, String exchange, String routingKey, int count) {}
 
   /**
    * The messages with one cause, and the commonest of their {@code destinationCount} destinations.
@@ -91,12 +92,12 @@ public final class FailureIndex {
         tx.list(
             """
             select min(state), min(code), min(reason), sum(count(*)) over (), count(*) over (),
-                   exchange, routing_key, count(*)
+                   exchange, routing_key, count(*), vhost
             from (select id from %1$s and %2$s = ? and tenant between ? and ? and starts_with(vhost, ?)
                   order by tenant desc, id desc limit ?) latest,
-            lateral (select state, code, reason, exchange, routing_key from message_record
+            lateral (select state, code, reason, vhost, exchange, routing_key from message_record
                      where id = latest.id offset 0) message
-            group by exchange, routing_key order by count(*) desc, exchange, routing_key limit ?"""
+            group by vhost, exchange, routing_key order by count(*) desc, vhost, exchange, routing_key limit ?"""
                 .formatted(place.rows, place.cause),
             row ->
                 new Group(
@@ -105,7 +106,12 @@ public final class FailureIndex {
                     row.getString(3),
                     row.getInt(4),
                     row.getInt(5),
-                    List.of(new Share(row.getString(6), row.getString(7), row.getInt(8)))),
+                    List.of(
+                        new Share(
+                            VirtualHost.ofStored(row.getString(9)).name(),
+                            row.getString(6),
+                            row.getString(7),
+                            row.getInt(8)))),
             cause,
             least(scope.tenant()),
             greatest(scope.tenant()),

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param hosts see {@link Scope}
  * @param search an id, a key, a message id or a correlation id
  * @param cause see {@link FailureIndex}
+ * @param schedule the name of the recurring schedule that made it
  * @param closingEvents whether these can match too
  */
 public record Filter(
@@ -42,6 +43,7 @@ public record Filter(
     @Nullable Long endedBefore,
     @Nullable String search,
     @Nullable Long cause,
+    @Nullable String schedule,
     boolean closingEvents) {
   public static final List<String> FIELDS =
       List.of(
@@ -56,12 +58,14 @@ public record Filter(
           "tenant",
           "type",
           "appId",
+          "dueFrom",
           "dueAfter",
           "dueBefore",
           "endedAfter",
           "endedBefore",
           "search",
-          "cause");
+          "cause",
+          "schedule");
 
   /**
    * Reads the fields as a user gave them, and confines them to the caller's virtual host and
@@ -82,7 +86,6 @@ public record Filter(
     String state = text.apply("state");
     String exchange = text.apply("exchange");
     String cause = text.apply("cause");
-    Object after = given.get("dueAfter");
     Object before = given.get("dueBefore");
     Object endedAfter = given.get("endedAfter");
     Object endedBefore = given.get("endedBefore");
@@ -99,13 +102,24 @@ public record Filter(
         scope.tenant(),
         text.apply("type"),
         text.apply("appId"),
-        after == null ? null : Times.end("dueAfter", after, null),
+        dueAfter(given.get("dueFrom"), given.get("dueAfter")),
         before == null ? null : Times.start("dueBefore", before, null),
         endedAfter == null ? null : Times.end("endedAfter", endedAfter, null),
         endedBefore == null ? null : Times.start("endedBefore", endedBefore, null),
         text.apply("search"),
         cause == null ? null : Long.valueOf(FailureIndex.decode(cause)),
+        text.apply("schedule"),
         true);
+  }
+
+  private static @Nullable Long dueAfter(@Nullable Object from, @Nullable Object after) {
+    if (from == null) {
+      return after == null ? null : Times.end("dueAfter", after, null);
+    }
+    if (after != null) {
+      throw Refusal.invalid("dueFrom", from, "cannot go with dueAfter");
+    }
+    return Times.start("dueFrom", from, null) - 1;
   }
 
   /**
@@ -131,12 +145,13 @@ public record Filter(
         endedBefore,
         search,
         cause,
+        schedule,
         other != State.SCHEDULED || type != null || messageId != null);
   }
 
   /** Whether an index leads straight to what it matches. */
   boolean namesMessages() {
-    return Stream.of(messageId, correlationId, key, keyPrefix, search, cause)
+    return Stream.of(messageId, correlationId, key, keyPrefix, search, cause, schedule)
         .anyMatch(Objects::nonNull);
   }
 }

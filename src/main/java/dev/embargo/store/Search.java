@@ -48,9 +48,9 @@ public final class Search {
       select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
         select from message_record m, (
           select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
-                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint
+                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint, ?::text
         ) f (hosts, state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
-             due_after, due_before, search, cause, closing_events, ended_after, ended_before)
+             due_after, due_before, search, cause, closing_events, ended_after, ended_before, schedule)
         where m.id = walk.%1$s
           and starts_with(m.vhost, f.hosts)
           and (f.state is null or m.state = f.state)
@@ -69,6 +69,7 @@ public final class Search {
           and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
           and (f.ended_after is null or coalesce(m.ended_at > f.ended_after, false))
           and (f.ended_before is null or coalesce(m.ended_at < f.ended_before, false))
+          and (f.schedule is null or m.way_in = 'schedule ' || f.schedule)
           and (f.closing_events or m.closes is null)
         offset 0)
       from (%3$s) walk (key, tenant, due_at, id) order by %4$s
@@ -186,7 +187,8 @@ public final class Search {
         filter.cause(),
         filter.closingEvents(),
         filter.endedAfter(),
-        filter.endedBefore());
+        filter.endedBefore(),
+        filter.schedule());
     parameters.addAll(walk.parameters());
     return tx.list(
         CHECK.formatted(walk.message(), walk.candidate(), walk.sql(), walk.order()),
@@ -222,6 +224,15 @@ public final class Search {
           order by correlation_id desc, id desc limit ?""",
           NEWEST_FIRST,
           List.of(filter.correlationId(), filter.correlationId(), below, rows));
+    }
+    if (filter.schedule() != null) {
+      return new Walk(
+          """
+          select '', '', 0, id from scheduled_message
+          where way_in like 'schedule %' and way_in collate "C" >= 'schedule ' || ?
+            and (way_in collate "C", id) < ('schedule ' || ?, ?)
+          order by way_in collate "C" desc, id desc limit ?""",
+          NEWEST_FIRST, List.of(filter.schedule(), filter.schedule(), below, rows));
     }
     if (filter.search() != null) {
       return byAnyName(filter.search(), below, rows);

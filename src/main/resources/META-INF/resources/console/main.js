@@ -1,5 +1,6 @@
 // Signs in, then shows the page that the address names.
-import { place } from './lib/router.js';
+import { loadZones } from './forms/time-fields.js';
+import { notePlace, place } from './lib/router.js';
 import { may, openSession } from './lib/session.js';
 import { composePage } from './pages/compose.js';
 import { destinationsPage } from './pages/destinations.js';
@@ -24,7 +25,7 @@ function pages() {
       show: (at) => (at.id ? messagePage : may.read ? messagesPage : lookUpPage)(at),
     },
     may.read && { name: 'problems', title: 'Problems', icon: 'alert', show: problemsPage },
-    may.read && { name: 'schedules', title: 'Schedules', icon: 'repeat', show: schedulesPage },
+    { name: 'schedules', title: 'Schedules', icon: 'repeat', show: schedulesPage },
     may.readDestinations && { name: 'destinations', title: 'Destinations', icon: 'route', show: destinationsPage },
     may.write && { name: 'new', title: 'New message', show: composePage },
   ];
@@ -42,6 +43,7 @@ function start() {
   const frame = shell(available.filter((page) => page.icon));
   let visit;
   const show = () => {
+    notePlace();
     visit?.abort();
     visit = new AbortController();
     const at = { ...place(), signal: visit.signal };
@@ -55,6 +57,7 @@ function start() {
 
 try {
   await openSession();
+  await loadZones();
   start();
 } catch (failure) {
   document.body.replaceChildren(signInPage(failure));

@@ -2,72 +2,69 @@ package dev.embargo.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.embargo.harness.Replica;
 import dev.embargo.harness.Wait;
-import java.io.File;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.function.Supplier;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.Point;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Headless Chromium from the PATH, used as a person would: by labels, texts and keys. */
+/** A browser on the console, used as a person would: by labels, texts and keys. */
 final class Browser implements AutoCloseable {
-  static final String ZONE = "Asia/Kolkata";
+  private static final String WITHIN = "((//dialog)[last()] | /html[not(//dialog)])";
 
-  /** It warns that it has no bindings for this version's DevTools, which nothing here needs. */
-  private static final Logger SELENIUM = Logger.getLogger("org.openqa.selenium");
+  private final RemoteWebDriver driver;
+  private final Supplier<String> serviceUrl;
+  private String signedIn;
 
-  private static final String WITHIN = "(//dialog | /html[not(//dialog)])";
-
-  private final ChromeDriver driver;
-
-  Browser() {
-    SELENIUM.setLevel(Level.SEVERE);
-    ChromeOptions options =
-        new ChromeOptions()
-            .setBinary(onPath("chromium"))
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--disable-dev-shm-usage",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    // Chromium does not start as root with its sandbox on.
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    options.setCapability(ChromeOptions.LOGGING_PREFS, Map.of(LogType.BROWSER, "SEVERE"));
-    driver =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(onPath("chromedriver"))
-                .withEnvironment(Map.of("TZ", ZONE))
-                .build(),
-            options);
-    setWidth(1280);
+  Browser(RemoteWebDriver driver, Supplier<String> serviceUrl) {
+    this.driver = driver;
+    this.serviceUrl = serviceUrl;
   }
 
-  private static File onPath(String program) {
-    return Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-        .map(folder -> new File(folder, program))
-        .filter(File::canExecute)
-        .findFirst()
-        .orElseThrow(() -> new AssertionError(program + " is not on the PATH; use scripts/test"));
+  String addressOf(String page) {
+    return serviceUrl.get() + "/#/" + page;
+  }
+
+  void signOut(String page) {
+    open(addressOf(page));
+    run("sessionStorage.clear()");
+    reload();
+    signedIn = null;
+  }
+
+  /** Draws a page afresh, signed in with a token. */
+  void visit(String token, String page) {
+    if (token.equals(signedIn)) {
+      run(
+          "history.pushState(null, '', arguments[0]); dispatchEvent(new Event('hashchange'))",
+          "#/" + page);
+      awaitCount("dialog", 0);
+    } else {
+      signOut(page);
+      type("Access token", "Bearer " + Replica.secretOf(token) + " " + Keys.ENTER);
+      signedIn = token;
+    }
+    awaitCount(".sidebar", 1);
+  }
+
+  /** Has every part of the page that refreshes itself do so now. */
+  void refresh() {
+    run("document.dispatchEvent(new Event('visibilitychange'))");
+  }
+
+  void back() {
+    driver.navigate().back();
   }
 
   void open(String url) {
@@ -83,9 +80,10 @@ final class Browser implements AutoCloseable {
   }
 
   void setWidth(int width) {
-    driver.executeCdpCommand(
-        "Emulation.setDeviceMetricsOverride",
-        Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+    ((ChromeDriver) driver)
+        .executeCdpCommand(
+            "Emulation.setDeviceMetricsOverride",
+            Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
   }
 
   Object run(String script, Object... arguments) {
@@ -114,16 +112,54 @@ final class Browser implements AutoCloseable {
 
   /** Clicks the link or button with this name; in the dialog, if one is open. */
   void click(String name) {
-    on(
-        By.xpath(
-            WITHIN
-                + "//*[self::a or self::button or self::summary][not(@disabled)][normalize-space() = '%1$s' or @aria-label = '%1$s' or text() = '%1$s']"
-                    .formatted(name)),
-        WebElement::click);
+    on(named(name), this::click);
+  }
+
+  /** Two clicks at one place, with time between them for the page to change. */
+  void doubleClick(String name, Runnable between) {
+    Point place = driver.findElement(named(name)).getLocation();
+    for (int clicks : new int[] {1, 2}) {
+      for (String type : List.of("mousePressed", "mouseReleased")) {
+        ((ChromeDriver) driver)
+            .executeCdpCommand(
+                "Input.dispatchMouseEvent",
+                Map.of(
+                    "type",
+                    type,
+                    "x",
+                    place.x + 20,
+                    "y",
+                    place.y + 10,
+                    "button",
+                    "left",
+                    "clickCount",
+                    clicks));
+      }
+      between.run();
+    }
+  }
+
+  /** A form's foot may cover it, and a line that appears may move it from under the pointer. */
+  private void click(WebElement target) {
+    run(
+        """
+        window.missed = true;
+        arguments[0].addEventListener('click', () => (window.missed = false));
+        arguments[0].scrollIntoView({block: 'center'})""",
+        target);
+    target.click();
+    assertThat(run("return window.missed === true")).as("the click missed").isEqualTo(false);
+  }
+
+  private static By named(String name) {
+    return By.xpath(
+        WITHIN
+            + "//*[self::a or self::button or self::summary][not(@disabled)][normalize-space() = '%1$s' or @aria-label = '%1$s' or text() = '%1$s']"
+                .formatted(name));
   }
 
   void clickFirst(String selector) {
-    on(By.cssSelector(selector), WebElement::click);
+    on(By.cssSelector(selector), this::click);
   }
 
   /** Holds the mouse button down on an element for as long as the block takes. */
@@ -137,14 +173,38 @@ final class Browser implements AutoCloseable {
   void type(String label, String text) {
     on(
         By.xpath(labelled(label)),
-        field -> field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE, text));
+        field -> {
+          field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE);
+          field.sendKeys(text);
+        });
   }
 
-  /** The order in which a date is typed depends on the locale, so this sets the value. */
-  void setTime(String label, String wallTime) {
+  String valueOf(String label) {
+    return driver.findElement(By.xpath(labelled(label))).getDomProperty("value");
+  }
+
+  /** Waits for texts under the field with this label: its error, its hint or how it is read. */
+  void seesAt(String label, String... texts) {
     on(
         By.xpath(labelled(label)),
-        field -> run("arguments[0].value = arguments[1]", field, wallTime));
+        field ->
+            assertThat(text("#" + field.getDomAttribute("aria-describedby")))
+                .as(label)
+                .contains(texts));
+  }
+
+  void tick(String name) {
+    clickFirst("[type=checkbox][name=%s]".formatted(name));
+  }
+
+  /** Waits until the keyboard is on the control or button with this name. */
+  void isOn(String name) {
+    eventually(
+        () ->
+            assertThat(
+                    run(
+                        "const e = document.activeElement; return e.name || e.ariaLabel || e.textContent"))
+                .isEqualTo(name));
   }
 
   void choose(String label, String option) {
@@ -164,11 +224,19 @@ final class Browser implements AutoCloseable {
   }
 
   private static String labelled(String label) {
-    return WITHIN + "//label[. = '%s']/following-sibling::*[1]".formatted(label);
+    return WITHIN
+        + "//label[. = '%s']/following-sibling::*[1]/descendant-or-self::*[@name]".formatted(label);
   }
 
   private void on(By target, Consumer<WebElement> action) {
-    eventually(() -> action.accept(driver.findElement(target)));
+    eventually(
+        () -> {
+          List<WebElement> found = driver.findElements(target);
+          assertThat(found)
+              .withFailMessage(() -> "No " + target + " in\n" + text("main, dialog :is(p, small)"))
+              .isNotEmpty();
+          action.accept(found.get(0));
+        });
   }
 
   /** Pages load and redraw by themselves, so what is asked for may be missing or just replaced. */
@@ -181,6 +249,11 @@ final class Browser implements AutoCloseable {
             throw new AssertionError(notYet.getRawMessage(), notYet);
           }
         });
+  }
+
+  @Override
+  public String toString() {
+    return driver.getCapabilities().getBrowserName();
   }
 
   @Override

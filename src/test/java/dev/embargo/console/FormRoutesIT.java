@@ -8,11 +8,14 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The routes from which a form or a chart learns what will happen. */
 class FormRoutesIT {
@@ -70,6 +73,78 @@ class FormRoutesIT {
         .isEqualTo(saved);
     assertThat(http.post("/schedules/preview?count=5", weekly).expect(200).path("nextTimes"))
         .isNotEqualTo(saved);
+  }
+
+  @Test
+  void aPreviewSaysWhatAMessageInheritsAndReplacesAndStoresNothing() {
+    RestMessage message = RestMessage.to("previewed").key("previewed");
+    String id = http.schedule(message.with("visibleFrom", "2090-01-03T09:00:00Z"));
+
+    JsonNode correction = http.post("/messages/preview", message).expect(200);
+    JsonNode now = http.post("/messages/preview", message.with("delay", 0)).expect(200);
+    JsonNode kept = http.post("/messages/preview", message.with("conflict", "keep")).expect(200);
+
+    assertThat(correction.path("visibleFrom").asText()).isEqualTo("2090-01-03T09:00:00Z");
+    assertThat(correction.at("/replaces/id").asText()).isEqualTo(id);
+    assertThat(now.path("visibleFrom")).isEqualTo(now.path("at"));
+    assertThat(kept.at("/stands/id").asText()).isEqualTo(id);
+    http.post("/messages/preview", message.with("delay", "soon")).expect(400);
+    assertThat(http.get("/messages?key=previewed").body().findValuesAsText("state"))
+        .containsExactly("scheduled");
+  }
+
+  @Test
+  void thePreviewOfAnEditFollowsAStartInTheBodyAndChangesNothing() {
+    String body = "{\"visibility\": {\"from\": \"%d-01-03T09:00:00Z\"}}";
+    String path = "/messages/" + http.schedule(RestMessage.to("edited").body(body.formatted(2090)));
+    JsonNode before = http.get(path).expect(200);
+
+    JsonNode preview =
+        http.post(path + "/preview", Map.of("payloadText", body.formatted(2020))).expect(200);
+
+    assertThat(preview.path("visibleFrom").asText()).isEqualTo("2020-01-03T09:00:00Z");
+    http.post(path + "/preview", Map.of("delay", 0, "visibleTo", "2021-01-03T09:00:00Z"))
+        .expect(400);
+    assertThat(http.get(path).body()).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "start=2027-03-28T01:30, 2027-03-28T01:30:00Z, skipped",
+    "start=2027-10-31T01:30, 2027-10-31T01:30:00Z, repeated",
+    "end=2027-10-31T01:30, 2027-10-31T00:30:00Z, repeated",
+    "start=2027-10-31T01:30Z, 2027-10-31T01:30:00Z, ''",
+    "start=1893661200000, 2030-01-03T09:00:00Z, ''",
+    "end=9999-12-31T23:59:59, '', ''"
+  })
+  void aTimeIsReadAsAMessageWouldHaveIt(String query, String at, String clockChange) {
+    JsonNode reading = http.get("/time?zone=Europe/London&" + query).expect(200);
+
+    assertThat(reading.path("at").asText()).isEqualTo(at);
+    assertThat(reading.path("clockChange").asText()).isEqualTo(clockChange);
+  }
+
+  @Test
+  void dueFromIncludesItsTimeAndATotalCountsPastThePage() {
+    RestMessage message = RestMessage.to("total").with("tenant", "total");
+    http.post(
+        "/messages/batch",
+        Collections.nCopies(3, message.with("visibleFrom", "2090-01-03T09:00:00Z")));
+    http.schedule(message.waiting());
+    String list = "/messages?tenant=total&limit=1&total=true";
+
+    assertThat(http.get(list).expect(200).path("total"))
+        .hasToString("{\"count\":4,\"more\":false}");
+    assertThat(http.get(list + "&dueFrom=2090-01-03T09:00:00Z").body().at("/total/count").asInt())
+        .isEqualTo(3);
+    assertThat(http.get(list + "&dueAfter=2090-01-03T09:00:00Z").body().path("items")).isEmpty();
+  }
+
+  @Test
+  void theBrokerSaysWhetherAnExchangeExists() {
+    assertThat(http.get("/exchange").expect(200))
+        .hasToString("{\"name\":\"embargo.outbound\",\"exists\":true}");
+    assertThat(http.get("/exchange?name=misspelt").expect(200).path("exists")).hasToString("false");
   }
 
   private Http.Reply once(RestMessage message, String key) {

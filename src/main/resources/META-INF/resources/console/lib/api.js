@@ -47,4 +47,14 @@ export async function call(method, path, options) {
   return text ? parse(text) : null;
 }
 
+/** A reply with its `etag`, and its `source` for what must not pass through a parser. */
+export async function getTagged(path, query, signal) {
+  const response = await send('GET', path, { query, signal });
+  const source = await response.text();
+  return { ...parse(source), etag: response.headers.get('ETag'), source };
+}
+
+/** For `catch`, where something that is not there is no failure. */
+export const nullIfMissing = (problem) => (problem.status === 404 ? null : Promise.reject(problem));
+
 export const get = (path, query, signal) => call('GET', path, { query, signal });

@@ -39,7 +39,7 @@ for (const type of ['pointerup', 'pointercancel', 'contextmenu', 'blur']) {
   );
 }
 
-/** Fills an element again, and keeps the keyboard at its place. */
+/** Fills an element again, and keeps the keyboard and any selected text at their places. */
 export function repaint(parent, ...children) {
   if (parent.contains(pressed)) {
     postponed.set(parent, children);
@@ -50,20 +50,49 @@ export function repaint(parent, ...children) {
   const old = parent.childNodes;
   if (old.length === fresh.childNodes.length && [...old].every((node, i) => node.isEqualNode(fresh.childNodes[i])))
     return;
-  keepingFocus(parent, () => parent.replaceChildren(...fresh.childNodes));
+  keepingFocus(parent, () => adopt(parent, fresh));
+}
+
+/** Gives the parent the children of `fresh`. Nodes with selected text stay, since moving them would end the selection. */
+function adopt(parent, fresh) {
+  const [olds, news] = [[...parent.childNodes], [...fresh.childNodes]];
+  const alike = (node, others) => others.filter((other) => other.cloneNode().isEqualNode(node.cloneNode()));
+  let placed = 0;
+  for (const old of olds) {
+    const at = isSelected(old) ? news.indexOf(alike(old, news)[alike(old, olds).indexOf(old)]) : -1;
+    if (at < placed) {
+      old.remove();
+      continue;
+    }
+    old.before(...news.slice(placed, at));
+    if (old instanceof Element) adopt(old, news[at]);
+    placed = at + 1;
+  }
+  parent.append(...news.slice(placed));
+}
+
+// A button is always replaced, because its listener holds the data that it was drawn from.
+const isSelected = (node) =>
+  node.nodeName !== 'BUTTON' && !getSelection().isCollapsed && getSelection().containsNode(node, true);
+
+/**
+ * Remembers where the keyboard is within an element, and gives a function that puts it back there. It goes by name, since
+ * the same place may come to hold another button, which a key press would then set off unasked.
+ */
+export function bookmark(parent) {
+  const focused = document.activeElement;
+  const nameOf = (element) => element.ariaLabel ?? element.textContent.replace(/[\d.,]+K?/g, '');
+  const namesakes = () => [...parent.querySelectorAll(FOCUSABLE)].filter((other) => nameOf(other) === nameOf(focused));
+  const position = namesakes().indexOf(focused);
+  return () => {
+    const successor = namesakes()[position] ?? parent;
+    if (successor === parent) parent.tabIndex = -1;
+    successor.focus({ preventScroll: true });
+  };
 }
 
 export function keepingFocus(parent, replace) {
-  const focusables = () => [...parent.querySelectorAll(FOCUSABLE)];
-  const focused = document.activeElement;
-  const position = focusables().indexOf(focused);
+  const returnFocus = parent.contains(document.activeElement) && bookmark(parent);
   replace();
-  if (position < 0) return;
-  // The same place may now hold another button, which a key press would then set off unasked.
-  const successor = focusables()[position];
-  if (successor && (successor.tagName === 'A' || successor.textContent === focused.textContent)) {
-    successor.focus({ preventScroll: true });
-  }
+  if (returnFocus && !parent.contains(document.activeElement)) returnFocus();
 }
-
-export const holdsSelection = (element) => !getSelection().isCollapsed && element.contains(getSelection().anchorNode);

@@ -10,6 +10,28 @@ export const parse = (text) =>
 export const parseVerbatim = (text) =>
   JSON.parse(text, (name, value, { source }) => (typeof value === 'number' ? JSON.rawJSON(source) : value));
 
+/** The source text of each member of a valid JSON object, by name. */
+export function membersOf(text) {
+  const members = {};
+  let [depth, name, from] = [0];
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (depth === 1 && (token === ',' || token === '}')) {
+      members[name] = text.slice(from, index).trim();
+      name = undefined;
+    } else if (depth === 1 && token === ':') from = index + 1;
+    else if (depth === 1) name ??= JSON.parse(token);
+    if (token === '{' || token === '[') depth++;
+    if (token === '}' || token === ']') depth--;
+  }
+  return members;
+}
+
+/** The reverse of `membersOf`. An undefined member is left out. */
+export const objectFrom = (members) =>
+  `{${Object.entries(members)
+    .filter(([, source]) => source !== undefined)
+    .map(([name, source]) => `${JSON.stringify(name)}:${source}`)}}`;
+
 export const asText = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 export function isJson(text) {

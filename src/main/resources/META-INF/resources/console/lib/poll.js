@@ -14,3 +14,15 @@ export function poll(task, wait, signal) {
   document.addEventListener('visibilitychange', runIfSeen, { signal });
   run();
 }
+
+const TYPING_PAUSE = 250;
+
+/** Gives a function that runs the task once the calls have paused. The task can ask whether it is still the latest. */
+export function afterTyping(task) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    const own = setTimeout(() => task(() => own === timer), TYPING_PAUSE);
+    timer = own;
+  };
+}

@@ -12,6 +12,14 @@ export function place() {
   return { page, id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+const LIST = 'embargo.list';
+
+/** Notes each page that is not about one message, for the link that leads back. */
+export const notePlace = () => place().id || sessionStorage.setItem(LIST, location.hash);
+
+/** The list of messages as it was left, if that is where the person came from. */
+export const backToList = () => sessionStorage.getItem(LIST)?.match(/^#\/messages\?.*/)?.[0] ?? link('messages');
+
 /** Draws the current page afresh. */
 export const reload = () => dispatchEvent(new Event('hashchange'));
 

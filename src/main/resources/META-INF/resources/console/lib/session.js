@@ -7,6 +7,9 @@ export const session = { login: null, me: null };
 
 const has = (...roles) => roles.some((role) => session.me.roles.includes(role));
 
+/** Where there is only one virtual host, no page speaks of it. */
+export const hasSeveralHosts = () => session.me.vhosts.length > 1;
+
 export const may = {
   get read() {
     return has('viewer', 'operator');
@@ -48,8 +51,9 @@ export async function signIn(pasted) {
   location.reload();
 }
 
+/** Drafts go with the token. */
 export function signOut() {
-  credentials.forget();
+  sessionStorage.clear();
   location.reload();
 }
 

@@ -19,14 +19,25 @@ export function setClock(databaseTime) {
   ahead = Math.abs(measured) < 1000 ? 0 : measured;
 }
 
+export const zoneName = (zone) => zone.replaceAll('_', ' ');
+
 const formats = new Map();
+
+/** The service also takes fixed offsets in spellings that a browser does not, such as Z and GMT+01:00. */
+const forBrowser = (zone) => zone.replace(/^Z$/, 'UTC').replace(/^(?:UTC|GMT|UT)(?=[+-])/, '');
 
 function fields(time, timeZone) {
   if (!formats.has(timeZone)) {
     const digits = { day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' };
     formats.set(
       timeZone,
-      new Intl.DateTimeFormat('en', { timeZone, weekday: 'short', year: 'numeric', month: 'short', ...digits }),
+      new Intl.DateTimeFormat('en', {
+        timeZone: forBrowser(timeZone),
+        weekday: 'short',
+        year: 'numeric',
+        month: 'short',
+        ...digits,
+      }),
     );
   }
   return Object.fromEntries(
@@ -50,7 +61,7 @@ export function date(time, zone = shownZone()) {
 export const dateTime = (time, zone = shownZone()) =>
   `${date(time, zone)}, ${clockTime(time, zone)}:${fields(time, zone).second}`;
 
-/** As a datetime-local input holds it. */
+/** In ISO 8601, without an offset. */
 export function wallTime(time, zone = shownZone()) {
   const { year, month, day, hour, minute, second } = fields(time, zone);
   const number = String('JanFebMarAprMayJunJulAugSepOctNovDec'.indexOf(month) / 3 + 1);
@@ -80,6 +91,16 @@ export function duration(millis) {
   return `${most} ${unit}${rest ? ` ${rest} ${smaller[1]}` : ''}`;
 }
 
+/** The service's PT169H30M as "7d 1h 30m", which it reads too. */
+export const shortDuration = (iso) =>
+  iso
+    .slice(2)
+    .toLowerCase()
+    .replace(/^\d+h/, (text) => `${Math.floor(parseInt(text) / 24)}d${parseInt(text) % 24}h`)
+    .match(/[\d.]+[dhms]/g)
+    .filter((part) => parseFloat(part) > 0)
+    .join(' ');
+
 function relative(time) {
   const seconds = Math.round((new Date(time) - now()) / 1000);
   if (seconds === 0) return 'now';
@@ -91,8 +112,8 @@ const stamp = (selector, time, text) => {
   return h(selector, { datetime: utc, title: `${utc.replace('T', ' ').replace('Z', '')} UTC` }, text);
 };
 
-/** A time in the shown zone. Pointing at it gives UTC. */
-export const moment = (time) => stamp('time', time, dateTime(time));
+/** Pointing at it gives UTC. */
+export const moment = (time, zone) => stamp('time', time, dateTime(time, zone));
 
 /** "in 5 min", kept up to date. */
 export const fromNow = (time) => stamp('time.relative', time, relative(time));

@@ -1,23 +1,36 @@
+import { confirmDialog } from '../forms/form.js';
 import { call, get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { count, inHandyUnit, per, SECONDS_IN } from '../lib/numbers.js';
+import { count } from '../lib/numbers.js';
 import { USUAL_WAIT } from '../lib/poll.js';
 import { may } from '../lib/session.js';
 import { fromNow } from '../lib/time.js';
-import { attempt, checkbox, field, formDialog, input, row, select } from '../ui/forms.js';
-import { badge, button, card, empty, heading, iconButton, region, table, toast, twoLines } from '../ui/parts.js';
-import { exchangeName, routingKeyName } from '../ui/records.js';
+import {
+  attempt,
+  badge,
+  button,
+  card,
+  empty,
+  heading,
+  iconButton,
+  region,
+  table,
+  toast,
+  twoLines,
+} from '../ui/parts.js';
+import { exchangeOn, routingKeyName } from '../ui/records.js';
+import { change, editRule, exchangeOf, nameOf, newRule, settingsInWords } from './destination-form.js';
 
 export function destinationsPage({ signal }) {
   const refresh = () => list.refresh();
-  const add = () =>
-    may.operate && button('Pause or limit', { icon: 'plus', onclick: () => settingsDialog(null, refresh) });
+  const add = () => may.operate && button('Pause or limit', { icon: 'plus', onclick: () => newRule(refresh) });
+  const missing = missingExchanges(refresh, signal);
   const render = ({ items }) =>
     items.length
       ? table(
           'settings',
           ['Destination', 'Release', 'Held back', 'Actions'],
-          items.map((destination) => cells(destination, refresh)),
+          items.map((destination) => cells(destination, missing(destination), refresh)),
         )
       : empty(
           'route',
@@ -33,96 +46,89 @@ export function destinationsPage({ signal }) {
   );
 }
 
-const save = ({ exchange, routingKey }, { paused, perSecond, acceptUnroutable }) =>
-  call('PUT', 'destinations', { query: { exchange, routingKey }, body: { paused, perSecond, acceptUnroutable } });
-
-const nameOf = ({ routingKey }) => (routingKey == null ? 'Every routing key' : routingKeyName(routingKey));
-
-function cells(destination, refresh) {
-  const { exchange, routingKey, paused, perSecond, acceptUnroutable, backlog } = destination;
-  const [amount, unit] = inHandyUnit(perSecond ?? 0);
-  const settings = [perSecond && `At most ${count(amount)} ${per(unit)}`, acceptUnroutable && 'Needs no queue']
-    .filter(Boolean)
-    .join(' · ');
-  const remove = async () => {
-    await call('DELETE', 'destinations', { query: { exchange, routingKey } });
-    toast('Removed.');
-    refresh();
+/** Asks about one exchange after the other and not before the page is drawn, since the broker may be slow or down. */
+function missingExchanges(found, signal) {
+  const missing = new Map();
+  let queue = Promise.resolve();
+  const lookUp = async (destination, key) => {
+    if (signal.aborted || (await exchangeOf(destination, { again: true })).exists !== false) return;
+    missing.set(key, true);
+    found();
   };
+  return (destination) => {
+    const key = exchangeOn(destination);
+    if (!missing.has(key)) {
+      missing.set(key, false);
+      queue = queue.then(() => lookUp(destination, key)).catch(() => missing.delete(key));
+    }
+    return missing.get(key);
+  };
+}
+
+function cells(destination, exchangeIsMissing, refresh) {
+  const { vhost, exchange, routingKey, paused, perSecond, backlog } = destination;
+  const name = nameOf(destination);
+  const heldFromAbove = !paused && backlog?.throughAt === null;
+  const asking = (title, action, kind, text, work, done) => () => {
+    const submit = async () => {
+      await work();
+      toast(done);
+      refresh();
+    };
+    confirmDialog({ title, action, kind, submit }, h('p', text));
+  };
+  const resume = asking(
+    `Resume ${name}?`,
+    'Resume',
+    'primary',
+    `What it holds back leaves${backlog?.waiting ? `, beginning with the ${count(backlog.waiting)} that are due` : ''}.`,
+    () => change(destination, { paused: false }),
+    'Resumed.',
+  );
+  const remove = asking(
+    `Remove the settings of ${name}?`,
+    'Remove',
+    'danger',
+    'Whatever they hold back leaves at full speed.',
+    () => call('DELETE', 'destinations', { query: { vhost, exchange, routingKey } }),
+    'Removed.',
+  );
+  const pause = () => attempt(change(destination, { paused: true }), 'Paused.').then(refresh);
+  const toggle = paused ? 'Resume' : 'Pause';
   return [
-    twoLines(h('bdi', nameOf(destination)), exchangeName(exchange)),
+    twoLines(h('bdi', routingKey == null ? 'Every routing key' : routingKeyName(routingKey)), [
+      exchangeOn(destination),
+      exchangeIsMissing && h('div.caution', 'RabbitMQ has no such exchange'),
+    ]),
     twoLines(
-      paused ? badge('warn', 'Paused') : perSecond ? badge('accent', 'Limited') : badge('good', 'Flowing'),
-      settings,
+      paused || heldFromAbove
+        ? badge('warn', paused ? 'Paused' : 'Paused with its exchange')
+        : perSecond
+          ? badge('accent', 'Limited')
+          : badge('good', 'Flowing'),
+      settingsInWords(destination).join(' · '),
     ),
-    backlog?.waiting ? heldBack(backlog) : h('span.second', 'Nothing is held'),
+    backlog?.waiting
+      ? heldBack(backlog, heldFromAbove)
+      : h('span.second', heldFromAbove ? 'What is due waits with its exchange' : 'Nothing is held'),
     may.operate &&
       h(
         'div.actions',
-        button(paused ? 'Resume' : 'Pause', {
+        button(toggle, {
           icon: paused ? 'play' : 'pause',
-          onclick: () =>
-            attempt(save(destination, { ...destination, paused: !paused }), paused ? 'Resumed.' : 'Paused.').then(
-              refresh,
-            ),
+          'aria-label': `${toggle} ${name}`,
+          onclick: paused ? resume : pause,
         }),
-        iconButton(`Edit ${nameOf(destination)}`, 'edit', () => settingsDialog(destination, refresh)),
-        iconButton(`Remove the settings of ${nameOf(destination)}`, 'trash', () =>
-          formDialog(
-            'Remove the settings?',
-            { action: 'Remove', kind: 'danger', submit: remove },
-            h('p', 'Whatever they hold back leaves at full speed.'),
-          ),
-        ),
+        iconButton(`Edit ${name}`, 'edit', () => editRule(destination, refresh)),
+        iconButton(`Remove the settings of ${name}`, 'trash', remove),
       ),
   ];
 }
 
-const heldBack = ({ waiting, estimated, throughAt, expiring }) =>
+const heldBack = ({ waiting, estimated, throughAt, expiring }, heldFromAbove) =>
   twoLines(
     `${estimated ? 'About ' : ''}${count(waiting)} due`,
     throughAt
       ? ['Through ', fromNow(throughAt), expiring > 0 && h('div', `${count(expiring)} will expire first`)]
-      : 'Until it is resumed',
+      : `Until ${heldFromAbove ? 'its exchange' : 'it'} is resumed`,
   );
-
-function settingsDialog(old, saved) {
-  const [amount, unit] = old?.perSecond ? inHandyUnit(old.perSecond) : [null, 'second'];
-  const submit = async (values) => {
-    const perSecond = values.perSecond === undefined ? null : values.perSecond / SECONDS_IN[values.unit];
-    await save(old ?? values, {
-      paused: 'paused' in values,
-      perSecond,
-      acceptUnroutable: 'acceptUnroutable' in values,
-    });
-    toast('Saved.');
-    saved();
-  };
-  formDialog(
-    old ? `Edit ${nameOf(old)}` : 'Pause or limit a destination',
-    { action: 'Save', submit },
-    !old &&
-      row(
-        field('Routing key', input('routingKey', { placeholder: 'Every routing key' }), 'Exact, not a pattern.'),
-        field('Exchange', input('exchange', { placeholder: 'The outbound exchange' })),
-      ),
-    row(
-      field('At most', input('perSecond', { type: 'number', step: 'any', value: amount, placeholder: 'No limit' })),
-      field(
-        'Messages',
-        select(
-          'unit',
-          Object.keys(SECONDS_IN).map((name) => [name, per(name)]),
-          unit,
-        ),
-      ),
-    ),
-    checkbox('paused', old?.paused, 'Paused', 'Messages are still taken in, and their windows still close.'),
-    checkbox(
-      'acceptUnroutable',
-      old?.acceptUnroutable,
-      'Needs no queue',
-      'A message that no queue is bound for counts as delivered.',
-    ),
-  );
-}

@@ -1,16 +1,20 @@
 // For a producer, who may not list messages but may ask for one by its id or key.
-import { get } from '../lib/api.js';
+import { get, nullIfMissing } from '../lib/api.js';
 import { h } from '../lib/dom.js';
+import { session } from '../lib/session.js';
 import { card, empty, heading, region } from '../ui/parts.js';
 import { recordTable } from '../ui/records.js';
 
 export function lookUpPage({ query: { search }, signal }) {
-  const find = (route) =>
-    get(`${route}/${encodeURIComponent(search)}`, {}, signal).catch((problem) =>
-      problem.status === 404 ? null : Promise.reject(problem),
-    );
+  const find = (route, query) => get(`${route}/${encodeURIComponent(search)}`, query, signal).catch(nullIfMissing);
   const load = async () =>
-    (search ? await Promise.all([/^\d+$/.test(search) && find('messages'), find('keys')]) : []).filter(Boolean);
+    (search
+      ? await Promise.all([
+          /^\d+$/.test(search) && find('messages'),
+          ...session.me.vhosts.map((vhost) => find('keys', { vhost })),
+        ])
+      : []
+    ).filter(Boolean);
   const render = (found) =>
     found.length
       ? recordTable(found)

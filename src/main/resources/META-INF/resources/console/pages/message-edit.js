@@ -1,71 +1,111 @@
 // Edits a message. Only what was changed is sent, so that all else keeps its bytes and its AMQP type.
-import { call, send } from '../lib/api.js';
+import {
+  bodyField,
+  destinationFields,
+  jsonOf,
+  objectField,
+  objectOf,
+  withLineEndsOf,
+} from '../forms/content-fields.js';
+import { folded, row } from '../forms/controls.js';
+import { editing, formDialog } from '../forms/form.js';
+import { closing, leavesAtOnce, leaving } from '../forms/outlook.js';
+import { timeFields } from '../forms/time-fields.js';
+import { call, getTagged, Problem } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { parse } from '../lib/json.js';
+import { isJson, parseVerbatim } from '../lib/json.js';
 import { may } from '../lib/session.js';
-import { wallTime } from '../lib/time.js';
+import { duration } from '../lib/time.js';
 import { readBody } from '../ui/body.js';
-import { destinationFields, objectField, objectOf } from '../ui/content-fields.js';
-import { field, formDialog, row, textArea, timeInput, valuesOf, zoneField } from '../ui/forms.js';
 import { toast } from '../ui/parts.js';
-import { exchangeName } from '../ui/records.js';
 
-/** Reads the message afresh; the edit is then refused if someone else changes it meanwhile. */
-export async function editDialog(id, changed) {
-  try {
-    const response = await send('GET', `messages/${id}`);
-    const message = parse(await response.text());
-    const { text } = may.operate ? await readBody(message) : {};
-    open(message, text, response.headers.get('ETag'), changed);
-  } catch (problem) {
-    toast(problem.message, 'bad');
-  }
+export function editDialog(id, saved) {
+  const load = async () => {
+    const message = await getTagged(`messages/${id}`);
+    const { headers, properties } = parseVerbatim(message.source);
+    return { ...message, headers, properties, body: may.operate ? (await readBody(message)).text : undefined };
+  };
+  return editing(load, (message, options) => open(message, options, saved));
 }
 
-function open(message, text, etag, changed) {
-  const time = (name) => timeInput(name, { value: message[name] && wallTime(message[name]) });
-  const submit = async (values) => {
-    await call('PATCH', `messages/${message.id}`, { body: changes(before, values), headers: { 'If-Match': etag } });
-    toast(message.state === 'scheduled' ? 'Saved.' : 'Saved. Retry it to schedule it again.');
-    changed();
+function open(message, options, saved) {
+  const route = `messages/${message.id}`;
+  const review = async (values, changed) => {
+    const body = patchOf(message, values, changed);
+    return body ? verdict(message, await call('POST', `${route}/preview`, { body }), values.zone) : {};
   };
-  const element = formDialog(
+  const submit = async (values, changed) => {
+    const body = patchOf(message, values, changed);
+    if (!body) return toast('Nothing was changed.');
+    await call('PATCH', route, { body, headers: { 'If-Match': message.etag } });
+    toast(message.state === 'scheduled' ? 'Saved.' : 'Saved. Retry it to schedule it again.');
+    saved();
+  };
+  const times = timeFields();
+  formDialog(
     'Edit the message',
-    { action: 'Save', submit },
-    row(field('Start', time('visibleFrom')), field('End', time('visibleTo'), 'Empty means never.')),
-    zoneField(undefined, 'Both times are read in this zone.'),
-    destinationFields({ routingKey: message.routingKey, exchange: exchangeName(message.exchange) }),
-    text !== undefined && field('Body', textArea('payloadText', { value: text, rows: 6 })),
+    { ...options, action: 'Save', draft: route, review, submit },
+    row(
+      times.start('Start', 'visibleFrom', { instant: message.visibleFrom, required: Boolean(message.visibleFrom) }),
+      times.end('End', 'visibleTo', { instant: message.visibleTo, hint: 'Empty means never.' }),
+    ),
+    times.zoneField(),
+    destinationFields(message),
+    message.body !== undefined && bodyField(message.body, 6),
     may.operate &&
-      h(
-        'details',
-        { open: message.state === 'rejected' },
-        h('summary', 'Headers and properties'),
-        h(
-          'div.fields',
-          objectField('Headers', 'headers', message.headers, 'A header that you leave as it is keeps its AMQP type.'),
-          objectField('Properties', 'properties', message.properties),
-        ),
+      folded(
+        'Headers and properties',
+        message.state === 'rejected',
+        objectField('Headers', 'headers', message.headers, 'A header that you leave as it is keeps its AMQP type.'),
+        objectField('Properties', 'properties', message.properties),
       ),
   );
-  const before = valuesOf(element.querySelector('form'));
 }
 
-function changes(before, after) {
-  const patch = { zone: after.zone };
-  const differs = (name) => before[name] !== after[name];
-  for (const name of ['visibleFrom', 'visibleTo']) {
-    if (differs(name) || (differs('zone') && after[name])) patch[name] = after[name] ?? null;
+function verdict(message, preview, zone) {
+  if (message.state !== 'scheduled') return { outlook: h('p', `It stays ${message.state} until it is retried.`) };
+  const earlier = Date.parse(message.visibleFrom) - Math.max(Date.parse(preview.visibleFrom), Date.parse(preview.at));
+  const atOnce = preview.visibleFrom !== message.visibleFrom && leavesAtOnce(preview);
+  return {
+    outlook: [
+      leaving(preview, zone),
+      earlier > 0 && h('p', 'That is ', h('strong', `${duration(earlier)} earlier`), ' than planned.'),
+      closing(preview, zone),
+    ],
+    question: atOnce
+      ? { title: 'Send it now?', action: 'Save and send now' }
+      : earlier > 0 && { title: 'Send it earlier?', action: 'Save the earlier start' },
+  };
+}
+
+/** Null if nothing has changed. */
+function patchOf(message, values, changed) {
+  const patch = {};
+  for (const name of ['visibleFrom', 'visibleTo'].filter((one) => changed.has(one))) {
+    patch[name] = values[name] ?? null;
+    if (values[name]) patch.zone = values.zone;
   }
-  if (!patch.visibleFrom && !patch.visibleTo) delete patch.zone;
-  if (differs('exchange')) patch.exchange = after.exchange ?? null;
-  for (const name of ['routingKey', 'payloadText'].filter(differs)) patch[name] = after[name] ?? '';
-  for (const name of ['headers', 'properties'].filter(differs)) {
-    const [was, is] = [before, after].map((values) => new Map(Object.entries(objectOf(name, values[name]) ?? {})));
-    const names = [...new Set([...was.keys(), ...is.keys()])].filter(
-      (entry) => JSON.stringify(was.get(entry)) !== JSON.stringify(is.get(entry)),
-    );
-    patch[name] = Object.fromEntries(names.map((entry) => [entry, is.get(entry) ?? null]));
+  if (changed.has('routingKey')) patch.routingKey = values.routingKey;
+  if (changed.has('exchange')) {
+    if (!values.exchange) throw new Problem('exchange is required.', { field: 'exchange' });
+    patch.exchange = values.exchange;
   }
-  return patch;
+  for (const name of ['headers', 'properties'].filter((one) => changed.has(one))) {
+    const entries = changedEntries(message[name], objectOf(name, values[name]) ?? {});
+    if (entries.length) patch[name] = Object.fromEntries(entries);
+  }
+  if (changed.has('body')) {
+    const { contentType } = { ...message.properties, ...patch.properties };
+    if (contentType ? /json/i.test(contentType) : /^\s*[{[]/.test(message.body) && isJson(message.body))
+      jsonOf('body', values.body ?? '', 'To send something else, set another contentType under Properties.');
+    patch.payloadText = withLineEndsOf(message.body, values.body ?? '');
+  }
+  return Object.keys(patch).length ? patch : null;
+}
+
+function changedEntries(before, after) {
+  const [was, is] = [before, after].map((object) => new Map(Object.entries(object)));
+  return [...new Set([...was.keys(), ...is.keys()])]
+    .filter((name) => JSON.stringify(was.get(name)) !== JSON.stringify(is.get(name)))
+    .map((name) => [name, is.get(name) ?? null]);
 }

@@ -1,32 +1,23 @@
-import { call, send } from '../lib/api.js';
+import { getTagged, nullIfMissing } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
-import { asText, parse } from '../lib/json.js';
+import { asText, parseVerbatim } from '../lib/json.js';
 import { count } from '../lib/numbers.js';
 import { beat } from '../lib/pulse.js';
-import { link } from '../lib/router.js';
-import { may } from '../lib/session.js';
+import { backToList, link } from '../lib/router.js';
+import { hasSeveralHosts, may } from '../lib/session.js';
 import { moment } from '../lib/time.js';
 import { bodyCard, remark } from '../ui/body.js';
-import { attempt, formDialog } from '../ui/forms.js';
 import { icon } from '../ui/icons.js';
-import { button, card, code, empty, facts, heading, iconButton, note, region, table, toast } from '../ui/parts.js';
+import { attempt, card, code, empty, facts, heading, iconButton, note, region, table } from '../ui/parts.js';
 import { capital, exchangeName, routingKeyName, stateBadge, TONES } from '../ui/records.js';
-import { timeline } from '../ui/timeline.js';
-import { editDialog } from './message-edit.js';
+import { takenDownAt, timeline } from '../ui/timeline.js';
+import { actions } from './message-actions.js';
 
 export function messagePage({ id, signal }) {
   // Outside the region, so that a refresh neither fetches the body again nor scrolls it back.
   const body = h('div');
   let bodyRevision;
-  const load = async () => {
-    try {
-      const response = await send('GET', `messages/${encodeURIComponent(id)}`, { signal });
-      return { ...parse(await response.text()), etag: response.headers.get('ETag') };
-    } catch (problem) {
-      if (problem.status === 404) return null;
-      throw problem;
-    }
-  };
+  const load = () => getTagged(`messages/${encodeURIComponent(id)}`, {}, signal).catch(nullIfMissing);
   const changed = () => Promise.all([page.refresh(), may.read && beat()]);
   const render = (message) => {
     if (!message) {
@@ -45,6 +36,7 @@ export function messagePage({ id, signal }) {
         may.write && actions(message, changed),
       ),
       message.reason && reason(message),
+      closingTrouble(message),
       card(
         { title: 'Window' },
         message.visibleFrom ? timeline(message) : remark('It has no window yet. An edit can give it one.'),
@@ -54,72 +46,7 @@ export function messagePage({ id, signal }) {
     ];
   };
   const page = region({ load, render, wait: 2000, signal });
-  return h('div.stack', h('a.back', { href: link('messages') }, icon('back'), 'Messages'), page, body);
-}
-
-const awaitsClosing = ({ state, closingEventState, history: entries }) =>
-  state === 'delivered' && closingEventState === 'scheduled' && !entries.some(({ event }) => event === 'taken down');
-
-function actions(message, changed) {
-  const { id, state } = message;
-  const waiting = state === 'scheduled';
-  const stuck = state === 'failed' || state === 'rejected';
-  const retriable = stuck || state === 'expired';
-  const asking = (label, name, kind, question, method, path, success) => {
-    const submit = async () => {
-      const result = await call(method, `messages/${id}${path}`);
-      toast(result.mayHaveLeft ? `${success} A copy may already have left.` : success);
-      changed();
-    };
-    const action = kind === 'danger' ? `${label} the message` : label;
-    return button(label, {
-      icon: name,
-      onclick: () => formDialog(`${action}?`, { action, kind, submit }, h('p', question)),
-    });
-  };
-  return [
-    (waiting || retriable) && button('Edit', { icon: 'edit', onclick: () => editDialog(id, changed) }),
-    waiting &&
-      may.operate &&
-      asking(
-        'Release now',
-        'send',
-        'primary',
-        'It becomes due at once, whatever its start. This cannot be undone.',
-        'POST',
-        '/release',
-        'It is due now.',
-      ),
-    retriable &&
-      may.operate &&
-      button('Retry', {
-        icon: 'retry',
-        kind: 'primary',
-        onclick: () => attempt(call('POST', `messages/${id}/retry`), 'Scheduled again.').then(changed),
-      }),
-    waiting &&
-      asking('Cancel', 'stop', 'danger', 'It will not be sent. This cannot be undone.', 'DELETE', '', 'Cancelled.'),
-    stuck &&
-      asking(
-        'Discard',
-        'stop',
-        'danger',
-        'It becomes cancelled and can no longer be retried.',
-        'DELETE',
-        '',
-        'Discarded.',
-      ),
-    awaitsClosing(message) &&
-      asking(
-        'Take down',
-        'stop',
-        'danger',
-        'Its closing event is sent now, instead of at the end of its window.',
-        'DELETE',
-        '',
-        'Its closing event is due now.',
-      ),
-  ];
+  return h('div.stack', h('a.back', { href: backToList() }, icon('back'), 'Messages'), page, body);
 }
 
 const reason = ({ state, reason: text, value }) =>
@@ -128,6 +55,17 @@ const reason = ({ state, reason: text, value }) =>
     text,
     value !== undefined && h('div', 'The value was ', code(JSON.stringify(value))),
   );
+
+function closingTrouble(message) {
+  const { closingEvent, closingEventState: state } = message;
+  const text = {
+    scheduled: takenDownAt(message) && 'It is being taken down, but its closing event has not left yet. ',
+    failed: 'It has not been taken down, because its closing event failed. ',
+    expired: 'It has not been taken down, because its closing event expired. ',
+    cancelled: 'It will not be taken down, because its closing event was cancelled. ',
+  }[state];
+  return text && note('warn', text, h('a', { href: link(`messages/${closingEvent}`) }, 'Show the closing event'));
+}
 
 function details(message) {
   const copyable = (text) =>
@@ -139,6 +77,7 @@ function details(message) {
     text !== undefined && (may.read ? h('a', { href: link('messages', { [name]: text }) }, code(text)) : code(text));
   const linked = (id, text) => (id === undefined ? code(text) : h('a', { href: link(`messages/${id}`) }, code(text)));
   return facts([
+    ['Virtual host', hasSeveralHosts() && filtering('vhost', message.vhost)],
     ['Exchange', filtering('exchange', exchangeName(message.exchange))],
     ['Routing key', filtering('routingKey', message.routingKey)],
     ['Message id', copyable(message.messageId)],
@@ -148,15 +87,29 @@ function details(message) {
     ['Tenant', filtering('tenant', message.tenant)],
     ['Closing event', message.onClose !== undefined && linked(message.closingEvent, message.onClose)],
     ['Closes', message.closes !== undefined && linked(message.closes, message.closes)],
+    ['Replays', message.replays !== undefined && linked(message.replays, message.replays)],
     ['Attempts', count(message.attempts)],
     ['Duplicates', message.repeats > 0 && count(message.repeats)],
   ]);
 }
 
+const placeOf = ({ visibleFrom, visibleTo, exchange, routingKey }) => [
+  code(routingKeyName(routingKey)),
+  ' on ',
+  code(exchangeName(exchange)),
+  visibleFrom && [', from ', moment(visibleFrom)],
+  visibleTo && [' until ', moment(visibleTo)],
+];
+
+function wasMoved(before, message, entry) {
+  const after = message.history.slice(entry + 1).find((later) => later.before)?.before ?? message;
+  return ['visibleFrom', 'visibleTo', 'exchange', 'routingKey'].some((name) => before[name] !== after[name]);
+}
+
 const history = (message) =>
   h(
     'ol.history',
-    message.history.map(({ at, event, by, detail }) =>
+    message.history.map(({ at, event, by, detail, before }, i) =>
       h(
         'li',
         h('i.dot', {
@@ -165,6 +118,7 @@ const history = (message) =>
         h('div', h('strong', capital(event)), by && h('span.second', ' by ', h('bdi', by))),
         at && h('span.second', moment(at)),
         detail !== `${capital(event)}.` && detail && h('p', detail),
+        before && wasMoved(before, message, i) && h('p', 'Before: ', placeOf(before)),
       ),
     ),
   );
@@ -174,7 +128,8 @@ function properties(message) {
   return pairs.length ? facts(pairs) : remark('It has none.');
 }
 
-function headers({ headers: values, headerTypes = {} }) {
+function headers({ source, headerTypes = {} }) {
+  const values = parseVerbatim(source).headers;
   const rows = Object.entries(headerTypes).map(([name, type]) => [
     code(name),
     h('span.type', type),

@@ -1,23 +1,24 @@
+import { BULK } from '../bulk/actions.js';
+import { bulkDialog } from '../bulk/dialog.js';
 import { get } from '../lib/api.js';
 import { h, repaint } from '../lib/dom.js';
-import { compact, messages } from '../lib/numbers.js';
+import { compact, count, messages } from '../lib/numbers.js';
 import { onPulse } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
 import { may } from '../lib/session.js';
-import { BULK, bulkDialog } from '../ui/bulk.js';
+import { chips, filterDialog } from '../ui/filters.js';
 import { button, card, empty, heading, iconButton, region } from '../ui/parts.js';
 import { capital, recordTable } from '../ui/records.js';
-import { chips, filterDialog } from './message-filters.js';
 
 const PAGE_SIZE = 25;
 
 const STATES = new Map([
   ['scheduled', [BULK.release, BULK.reschedule, BULK.cancel]],
-  ['delivered', []],
-  ['failed', [BULK.retry, BULK.discard]],
-  ['rejected', [BULK.retry, BULK.discard]],
-  ['expired', [BULK.retry]],
-  ['cancelled', []],
+  ['delivered', [BULK.replay]],
+  ['failed', [BULK.correct, BULK.retry, BULK.discard]],
+  ['rejected', [BULK.correct, BULK.retry, BULK.discard]],
+  ['expired', [BULK.correct, BULK.retry]],
+  ['cancelled', [BULK.restore]],
   ['replaced', []],
 ]);
 
@@ -28,8 +29,15 @@ export function messagesPage({ query, signal }) {
   const { cursor, ...filter } = query;
   const { state, ...narrowing } = filter;
   const narrowed = Object.keys(narrowing).length > 0;
+  const total = h('span.second.matches', { role: 'status' });
+  // Counting can take longer than the page, which need not wait for it.
+  const countAll = () =>
+    get('messages', { ...filter, limit: 1, total: true }, signal).then(
+      ({ total: { count: n, more } }) => repaint(total, more ? `At least ${count(n)} match` : `${messages(n)} in all`),
+      () => repaint(total),
+    );
   const list = region({
-    load: () => get('messages', { ...query, limit: PAGE_SIZE }, signal),
+    load: () => get('messages', { ...query, limit: PAGE_SIZE }, signal).finally(countAll),
     render: (page) => [
       page.items.length ? recordTable(page.items) : nothing(page, query, narrowed),
       pager(page, filter, cursor),
@@ -45,7 +53,12 @@ export function messagesPage({ query, signal }) {
       {},
       h(
         'div.toolbar',
-        h('div.actions', button('Filter', { icon: 'filter', onclick: () => filterDialog(filter) }), chips(filter)),
+        h(
+          'div.actions',
+          button('Filter', { icon: 'filter', onclick: () => filterDialog(filter) }),
+          chips(filter),
+          total,
+        ),
         h(
           'div.actions.bulk',
           actions.map((action) =>
@@ -121,7 +134,7 @@ function nothing({ next }, { state, search, cursor }, narrowed) {
 }
 
 function pager({ items, next }, filter, cursor) {
-  if (!next && !cursor) return items.length > 0 && h('footer.pager', h('span.second', messages(items.length)));
+  if (!next && !cursor) return null;
   const page = (at) => link('messages', { ...filter, cursor: at });
   if (next) pageBefore.set(page(next), page(cursor));
   const before = pageBefore.get(page(cursor));

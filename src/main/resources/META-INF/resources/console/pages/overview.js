@@ -5,41 +5,59 @@ import { USUAL_WAIT } from '../lib/poll.js';
 import { onPulse } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
 import { may } from '../lib/session.js';
-import { clockTime, date, DAY, duration, floor, fromNow, HOUR, MINUTE, moment, now } from '../lib/time.js';
-import { dueChart, sparkline } from '../ui/chart.js';
+import {
+  clockTime,
+  date,
+  DAY,
+  duration,
+  floor,
+  fromNow,
+  HOUR,
+  MINUTE,
+  moment,
+  now,
+  shownZone,
+  wallTime,
+} from '../lib/time.js';
+import { dueChart, dueIn, sparkline } from '../ui/chart.js';
 import { badge, button, card, code, empty, heading, region, segments, table, twoLines } from '../ui/parts.js';
-import { capital, dueAt, recordLink } from '../ui/records.js';
+import { asPartOfLink, capital, dueAt, recordLink } from '../ui/records.js';
 
-const onEvery = (step, text) => (time) => floor(time, step) === time && text(time);
+const onEvery = (step) => (time) => floor(time, step) === time && clockTime(time);
 
-/** One step more than the span, since the first is partly over. */
+const weekday = (time) => clockTime(time) < '03' && date(time).split(' ', 2).join(' ');
+const everyNthDate = (n) => (time, i) => i % n === 1 && date(time).split(' ').slice(1, 3).join(' ');
+
+/** Each has its steps for a wide screen, and longer ones for a narrow screen, whose bars must fit a finger. */
 const RANGES = new Map([
-  ['hour', { step: MINUTE, steps: 61, label: onEvery(10 * MINUTE, clockTime) }],
-  ['day', { step: 30 * MINUTE, steps: 49, label: onEvery(4 * HOUR, clockTime) }],
-  [
-    'week',
-    { step: 3 * HOUR, steps: 57, label: (time) => clockTime(time) < '03' && date(time).split(' ', 2).join(' ') },
-  ],
-  [
-    'month',
-    {
-      step: DAY,
-      steps: 31,
-      label: (time, i) =>
-        i % 5 === 2 &&
-        date(time + 12 * HOUR)
-          .split(' ')
-          .slice(1, 3)
-          .join(' '),
-    },
-  ],
+  ['hour', { span: HOUR, steps: [MINUTE, 5 * MINUTE], labels: [onEvery(10 * MINUTE), onEvery(15 * MINUTE)] }],
+  ['day', { span: DAY, steps: [30 * MINUTE, 2 * HOUR], labels: [onEvery(4 * HOUR), onEvery(6 * HOUR)] }],
+  ['week', { span: 7 * DAY, steps: [3 * HOUR, DAY], labels: [weekday, weekday] }],
+  ['month', { span: 30 * DAY, steps: [DAY, 3 * DAY], labels: [everyNthDate(5), everyNthDate(2)] }],
 ]);
+
+/** One step more than the span, since the first is partly over. Long steps go by the zone's clock, which may change. */
+function intervalsOf(span, interval) {
+  if (span <= DAY) {
+    const from = floor(now(), interval);
+    return { from, to: from + span + interval, interval };
+  }
+  const onTheClock = Date.parse(`${wallTime(now())}Z`);
+  const from = onTheClock - (onTheClock % Math.min(interval, DAY));
+  return { from: wallTime(from, 'UTC'), to: wallTime(from + span + interval, 'UTC'), interval, zone: shownZone() };
+}
 
 export function overviewPage({ query, signal }) {
   const range = RANGES.has(query.range) ? query.range : 'day';
   const [servers, tiles, pace] = [h('div.actions'), h('div.tiles'), h('div.pace')];
   onPulse(({ stats, recent, status }) => {
-    repaint(servers, server('RabbitMQ', status?.broker), server('PostgreSQL', status?.database));
+    repaint(
+      servers,
+      server('RabbitMQ', status?.broker),
+      server('PostgreSQL', status?.database),
+      gateway(status?.gatewayConnections),
+      stuck(status?.stuck),
+    );
     if (!stats) return;
     repaint(tiles, counts(stats));
     repaint(pace, figures(stats, recent));
@@ -72,7 +90,21 @@ function server(name, state) {
   });
 }
 
-function counts({ at, counts: { scheduled, failed, rejected }, overdue }) {
+const gateway = (connections) =>
+  connections !== undefined &&
+  Object.assign(badge('accent', `Gateway: ${count(connections)} ${connections === 1 ? 'connection' : 'connections'}`), {
+    title: 'On the replica that answered',
+  });
+
+const stuck = (destinations = []) =>
+  destinations.length > 0 &&
+  h(
+    'a',
+    { href: link('problems') },
+    badge('bad', destinations.length === 1 ? 'A destination is stuck' : 'Destinations are stuck'),
+  );
+
+function counts({ at, counts: { scheduled, failed, rejected }, retrying, overdue }) {
   const tile = (name, n, tone, text, href) =>
     h(
       'a.tile',
@@ -87,7 +119,9 @@ function counts({ at, counts: { scheduled, failed, rejected }, overdue }) {
     ? `The oldest for ${duration(overdue.oldestMillis)}`
     : overdue.count
       ? 'Leaving now, or held back'
-      : 'Nothing is behind';
+      : retrying
+        ? 'Not counting retries'
+        : 'Nothing is behind';
   return [
     tile('Waiting', scheduled, null, 'Scheduled for release', link('messages', { state: 'scheduled' })),
     tile(
@@ -97,7 +131,8 @@ function counts({ at, counts: { scheduled, failed, rejected }, overdue }) {
       overdueText,
       link('messages', { state: 'scheduled', dueBefore: at }),
     ),
-    tile('Failed', failed, 'bad', 'Refused by the broker', link('problems')),
+    tile('Retrying', retrying, 'warn', 'Refused so far', link('problems')),
+    tile('Failed', failed, 'bad', 'Given up on', link('problems')),
     tile('Rejected', rejected, 'bad', 'Invalid on arrival', link('problems')),
   ];
 }
@@ -123,13 +158,14 @@ function figures({ releasedPerSecond, latenessMillis: lateness }, recent) {
 }
 
 function forecast(range, signal) {
-  const { step, steps, label } = RANGES.get(range);
-  const load = () => {
-    const from = floor(now(), step);
-    return get('forecast', { from, to: from + steps * step, interval: step }, signal);
+  const { span, steps, labels } = RANGES.get(range);
+  const load = async () => {
+    const size = Number(matchMedia('(max-width: 720px)').matches);
+    return { ...(await get('forecast', intervalsOf(span, steps[size]), signal)), label: labels[size] };
   };
-  const render = ({ items }) => {
-    const total = items.reduce((sum, interval) => sum + interval.count, 0);
+  const render = ({ items, complete, label }) => {
+    const total = items.reduce((sum, interval) => sum + dueIn(interval), 0);
+    const recurring = items.reduce((sum, interval) => sum + interval.recurring, 0);
     if (total === 0) {
       const advice = [
         'Publish to the intake exchange with a header such as ',
@@ -145,7 +181,16 @@ function forecast(range, signal) {
         may.write && button('Schedule a message', { href: link('new') }),
       );
     }
-    return [h('p.total', h('strong', messages(total)), ` in the next ${range}`), dueChart(items, label)];
+    return [
+      h(
+        'p.total',
+        !complete && 'At least ',
+        h('strong', messages(total)),
+        ` in the next ${range}`,
+        recurring > 0 && [', ', h('i.dot.recurring'), ` ${count(recurring)} of them from schedules`],
+      ),
+      dueChart(items, label),
+    ];
   };
   return region({ load, render, wait: USUAL_WAIT, signal });
 }
@@ -163,7 +208,7 @@ function nextOut(signal) {
           ['Message', 'Due'],
           items.map((message) => [
             twoLines(recordLink(message), code(message.key ?? message.messageId)),
-            twoLines(fromNow(dueAt(message)), moment(dueAt(message))),
+            asPartOfLink(message, twoLines(fromNow(dueAt(message)), moment(dueAt(message)))),
           ]),
         );
   // What is due already may be held by a pause, and would then fill the list for good.

@@ -1,17 +1,57 @@
-import { call, get } from '../lib/api.js';
+import { hostField } from '../forms/content-fields.js';
+import { field, input } from '../forms/controls.js';
+import { confirmDialog, form } from '../forms/form.js';
+import { call, get, nullIfMissing } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { USUAL_WAIT } from '../lib/poll.js';
-import { link } from '../lib/router.js';
-import { may } from '../lib/session.js';
-import { fromNow, moment } from '../lib/time.js';
-import { attempt, formDialog } from '../ui/forms.js';
-import { badge, button, card, code, empty, heading, iconButton, region, table, toast, twoLines } from '../ui/parts.js';
-import { exchangeName, routingKeyName } from '../ui/records.js';
-import { editSchedule, newSchedule, scheduleRoute, shortDuration } from './schedule-form.js';
+import { go, link } from '../lib/router.js';
+import { hasSeveralHosts, may } from '../lib/session.js';
+import { fromNow, moment, shortDuration, zoneName } from '../lib/time.js';
+import {
+  attempt,
+  badge,
+  button,
+  card,
+  code,
+  empty,
+  heading,
+  iconButton,
+  region,
+  table,
+  toast,
+  twoLines,
+} from '../ui/parts.js';
+import { exchangeOn, routingKeyName } from '../ui/records.js';
+import { editSchedule, newSchedule, scheduleRoute } from './schedule-form.js';
 
-export function schedulesPage({ query: { cursor }, signal }) {
+/** A producer may not list schedules, but may ask for one by its name. */
+export function schedulesPage({ query: { cursor, name, vhost }, signal }) {
   const refresh = () => list.refresh();
-  const add = () => may.operate && button('New schedule', { icon: 'plus', onclick: () => newSchedule(refresh) });
+  const created = (schedule) =>
+    may.read ? refresh() : go(link('schedules', { name: schedule.name, vhost: schedule.vhost }));
+  const add = () => may.write && button('New schedule', { icon: 'plus', onclick: () => newSchedule(created) });
+  const listed = async () => {
+    const page = await get('schedules', { cursor, limit: 25 }, signal);
+    if (cursor && page.items.length === 0) location.replace(link('schedules'));
+    return page;
+  };
+  const named = async () => ({
+    items: [name && (await get(scheduleRoute(name), { vhost }, signal).catch(nullIfMissing))].filter(Boolean),
+  });
+  const nothing = () =>
+    may.read
+      ? !cursor &&
+        empty(
+          'repeat',
+          'No schedules',
+          'A schedule sends a message again and again, such as every weekday at 08:00.',
+          add(),
+        )
+      : empty(
+          'search',
+          name ? 'No schedule has that name' : 'Look up a schedule',
+          'As a producer, you can open a schedule by its name.',
+        );
   const render = ({ items, next }) => [
     items.length
       ? table(
@@ -19,12 +59,7 @@ export function schedulesPage({ query: { cursor }, signal }) {
           ['Schedule', 'Repeats', 'Next times', 'Actions'],
           items.map((schedule) => cells(schedule, refresh)),
         )
-      : empty(
-          'repeat',
-          'No schedules',
-          'A schedule sends a message again and again, such as every weekday at 08:00.',
-          add(),
-        ),
+      : nothing(),
     Boolean(next ?? cursor) &&
       h(
         'footer.pager',
@@ -32,59 +67,80 @@ export function schedulesPage({ query: { cursor }, signal }) {
         next && button('Next', { href: link('schedules', { cursor: next }), icon: 'forward' }),
       ),
   ];
-  const list = region({
-    load: () => get('schedules', { cursor, limit: 25 }, signal),
-    render,
-    wait: USUAL_WAIT,
-    signal,
-  });
+  const list = region({ load: may.read ? listed : named, render, wait: USUAL_WAIT, signal });
   return h(
     'div.stack',
     heading('Schedules', 'Messages that recur, by a cron text or at an interval.', add()),
-    card({}, list),
+    card({}, !may.read && lookUp(name, vhost), list),
   );
 }
+
+const lookUp = (name, vhost) =>
+  h(
+    'div.look-up',
+    form(
+      { action: 'Look up', kind: null, submit: (values) => go(link('schedules', values)) },
+      field('Name of the schedule', input('name', { value: name, required: true })),
+      hostField(vhost),
+    ),
+  );
 
 function cells(schedule, refresh) {
   const {
     name,
+    vhost,
     tenant,
+    zone,
     paused,
     nextTimes: [next, ...later],
   } = schedule;
-  const change = (method, path = '') => call(method, scheduleRoute(name) + path, { query: { tenant } });
+  const change = (method, path = '') => call(method, scheduleRoute(name) + path, { query: { vhost, tenant } });
   const remove = async () => {
     await change('DELETE');
     toast('Deleted.');
     refresh();
   };
+  const toggle = paused ? 'Resume' : 'Pause';
   return [
     twoLines(
       [h('bdi', name), tenant && h('span.second', ' · ', h('bdi', tenant))],
-      [exchangeName(schedule.exchange), ' → ', h('bdi', routingKeyName(schedule.routingKey))],
+      [
+        exchangeOn(schedule),
+        ' → ',
+        h('bdi', routingKeyName(schedule.routingKey)),
+        may.read &&
+          h(
+            'div',
+            h(
+              'a.more',
+              {
+                href: link('messages', { schedule: name, vhost: hasSeveralHosts() ? vhost : null, tenant }),
+                'aria-label': `What ${name} sent`,
+              },
+              'What it sent',
+            ),
+          ),
+      ],
     ),
-    schedule.cron
-      ? twoLines(code(schedule.cron), schedule.zone.replaceAll('_', ' '))
-      : twoLines(`Every ${shortDuration(schedule.every)}`),
+    twoLines(schedule.cron ? code(schedule.cron) : `Every ${shortDuration(schedule.every)}`, zoneName(zone)),
     next
       ? twoLines(
-          [moment(next), h('span.second', ' · ', fromNow(next))],
-          later.slice(0, 2).map((time) => h('div', moment(time))),
+          [moment(next, zone), h('span.second', ' · ', fromNow(next))],
+          later.slice(0, 2).map((time) => h('div', moment(time, zone))),
         )
       : twoLines(paused ? badge('warn', 'Paused') : badge('plain', 'Ended'), schedule.reason),
-    may.operate &&
+    may.write &&
       h(
         'div.actions',
-        button(paused ? 'Resume' : 'Pause', {
+        button(toggle, {
           icon: paused ? 'play' : 'pause',
-          onclick: () =>
-            attempt(change('POST', paused ? '/resume' : '/pause'), paused ? 'Resumed.' : 'Paused.').then(refresh),
+          'aria-label': `${toggle} ${name}`,
+          onclick: () => attempt(change('POST', paused ? '/resume' : '/pause'), `${toggle}d.`).then(refresh),
         }),
         iconButton(`Edit ${name}`, 'edit', () => editSchedule(schedule, refresh)),
         iconButton(`Delete ${name}`, 'trash', () =>
-          formDialog(
-            `Delete ${name}?`,
-            { action: 'Delete the schedule', kind: 'danger', submit: remove },
+          confirmDialog(
+            { title: `Delete ${name}?`, action: 'Delete the schedule', kind: 'danger', submit: remove },
             h('p', 'It sends nothing further. This cannot be undone.'),
           ),
         ),

@@ -1,7 +1,8 @@
+import { field, input } from '../forms/controls.js';
+import { form } from '../forms/form.js';
 import { fill, h } from '../lib/dom.js';
 import { leaveForProvider } from '../lib/oidc.js';
 import { session, signIn } from '../lib/session.js';
-import { field, form, input } from '../ui/forms.js';
 import { button, note } from '../ui/parts.js';
 import { brand } from '../ui/shell.js';
 

@@ -1,17 +1,19 @@
 // The bars of what falls due. Each is a link to its messages; the arrow keys move along them.
 import { h } from '../lib/dom.js';
-import { compact, messages } from '../lib/numbers.js';
+import { compact, count as inDigits, messages } from '../lib/numbers.js';
 import { link } from '../lib/router.js';
-import { clockTime, date, DAY, HOUR } from '../lib/time.js';
+import { clockTime, date, DAY } from '../lib/time.js';
 import { drawing } from './icons.js';
 
 const GRID_LINES = 4;
 
+export const dueIn = ({ count, recurring }) => count + recurring;
+
 /** `label` gives the text under an interval, or nothing. */
 export function dueChart(intervals, label) {
-  const most = Math.max(...intervals.map(({ count }) => count));
+  const most = Math.max(...intervals.map(dueIn));
   const top = roundStep(most / GRID_LINES) * GRID_LINES;
-  const first = intervals.find(({ count }) => count > 0);
+  const first = intervals.find(dueIn);
   const lines = Array.from({ length: GRID_LINES + 1 }, (_, i) =>
     h('div', h('span', compact(top - (top / GRID_LINES) * i))),
   );
@@ -31,25 +33,35 @@ export function dueChart(intervals, label) {
   );
 }
 
-function column({ from, to, count }, top, isFirst, across) {
-  if (count === 0) return h('div');
-  const [start, end] = [Date.parse(from), Date.parse(to)];
-  // Counted from noon, a day keeps its name when the clocks change.
-  const when =
-    end - start === DAY && clockTime(start) === '00:00'
-      ? date(start + 12 * HOUR)
-      : `${date(start)}, ${clockTime(start)} – ${clockTime(end)}`;
+function column(interval, top, isFirst, across) {
+  const { from, to, count, recurring } = interval;
+  if (dueIn(interval) === 0) return h('div');
+  const amount = [count > 0 && messages(count), recurring > 0 && `${inDigits(recurring)} from schedules`].filter(
+    Boolean,
+  );
+  const when = spanName(Date.parse(from), Date.parse(to));
+  const height = (n) => ({ height: `${(n / top) * 100}%` });
   return h(
     'a',
     {
-      href: link('messages', { state: 'scheduled', dueAfter: new Date(start - 1).toISOString(), dueBefore: to }),
+      href: count > 0 ? link('messages', { state: 'scheduled', dueFrom: from, dueBefore: to }) : link('schedules'),
       tabindex: isFirst ? 0 : -1,
-      'aria-label': `${messages(count)}, ${when}`,
+      'aria-label': [...amount, when].join(', '),
       'data-side': across > 0.5 ? 'left' : 'right',
     },
-    h('span.bar', { style: { height: `${(count / top) * 100}%` } }),
-    h('span.tip', h('strong', messages(count)), when),
+    recurring > 0 && h('span.bar.recurring', { style: height(dueIn(interval)) }),
+    count > 0 && h('span.bar', { style: height(count) }),
+    h(
+      'span.tip',
+      amount.map((text) => h('strong', text)),
+      when,
+    ),
   );
+}
+
+function spanName(start, end) {
+  if (end - start < DAY / 2) return `${date(start)}, ${clockTime(start)} – ${clockTime(end)}`;
+  return [...new Set([date(start), date(end - 1)])].join(' – ');
 }
 
 function moveAlong(event) {

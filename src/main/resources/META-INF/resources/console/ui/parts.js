@@ -1,9 +1,9 @@
 // The small pieces that pages are made of.
-import { h, holdsSelection, repaint } from '../lib/dom.js';
-import { poll } from '../lib/poll.js';
+import { h, repaint } from '../lib/dom.js';
+import { poll, USUAL_WAIT } from '../lib/poll.js';
 import { icon } from './icons.js';
 
-/** A link if it has an href. The kind is primary, danger or quiet. */
+/** A link if it has an href. The kind is primary, danger, quiet or link. */
 export function button(label, { icon: name, kind, ...attributes } = {}) {
   const tag = attributes.href ? 'a' : 'button';
   return h(
@@ -13,6 +13,17 @@ export function button(label, { icon: name, kind, ...attributes } = {}) {
     label && h('span', label),
   );
 }
+
+// The second click of a double click would hit what the first has put there, such as Resume after Pause.
+addEventListener(
+  'click',
+  (event) => {
+    if (event.detail < 2 || !event.target.closest('button.button')) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 export const iconButton = (label, name, onclick) =>
   button(null, { icon: name, kind: 'quiet', 'aria-label': label, title: label, onclick });
@@ -86,7 +97,17 @@ export function toast(text, tone = 'good') {
   setTimeout(() => message.remove(), tone === 'good' ? 4000 : 9000);
 }
 
-/** Shows what `load` gives, again after each wait if there is one. A failure leaves the last result in view. */
+/** For an action that needs no question: reports its success or its refusal. */
+export const attempt = (action, success) =>
+  action.then(
+    () => toast(success),
+    (problem) => toast(problem.message, 'bad'),
+  );
+
+/**
+ * Shows what `load` gives, again after each wait if there is one. A failure leaves the last result in view, and one
+ * that may pass is tried again.
+ */
 export function region({ load, render, wait, signal }) {
   const trouble = h('div.trouble');
   const content = h('div.stack', h('div.skeleton', { 'aria-label': 'Loading', role: 'progressbar' }));
@@ -102,9 +123,10 @@ export function region({ load, render, wait, signal }) {
       if (turn !== asked || signal.aborted) return;
       content.querySelector(':scope > .skeleton')?.remove();
       repaint(trouble, note('bad', failure.message));
+      if (!wait && !(failure.status < 500)) setTimeout(() => turn === asked && refresh(), USUAL_WAIT / 2);
     }
   };
-  if (wait) poll(() => holdsSelection(content) || refresh(), wait, signal);
+  if (wait) poll(refresh, wait, signal);
   else refresh();
   return Object.assign(h('div.region', trouble, content), { refresh });
 }

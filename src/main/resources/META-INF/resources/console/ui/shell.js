@@ -1,11 +1,12 @@
 // What surrounds every page: navigation, the search box, the viewer's choices and the keyboard's shortcuts.
+import { input } from '../forms/controls.js';
 import { fill, h, keepingFocus, repaint } from '../lib/dom.js';
 import { compact } from '../lib/numbers.js';
 import { onPulse, startPulse } from '../lib/pulse.js';
 import { go, link, place, reload } from '../lib/router.js';
 import { may, session, signOut } from '../lib/session.js';
-import { ownZone, shownZone, showUtc } from '../lib/time.js';
-import { dialog, input } from './forms.js';
+import { ownZone, shownZone, showUtc, zoneName } from '../lib/time.js';
+import { dialog } from './dialog.js';
 import { icon } from './icons.js';
 import { button, facts, iconButton, note } from './parts.js';
 
@@ -59,7 +60,6 @@ export function shell(pages) {
       // A tab or a filter leads to the same page, where the keyboard should stay as it is.
       if (path === shown && main.contains(document.activeElement)) {
         keepingFocus(main, () => fill(main, content));
-        if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
         return;
       }
       fill(main, content);
@@ -73,7 +73,7 @@ export function shell(pages) {
 function watchServers(problemsLink, alarm) {
   const tally = problemsLink.appendChild(h('span.tally'));
   onPulse(({ stats, status, failure }) => {
-    const problems = stats ? stats.counts.failed + stats.counts.rejected : 0;
+    const problems = stats ? stats.counts.failed + stats.counts.rejected + stats.retrying : 0;
     repaint(tally, problems > 0 && compact(problems));
     repaint(alarm, trouble(status, failure));
   });
@@ -100,7 +100,7 @@ function trouble(status, failure) {
 function choices(pages) {
   const { name, roles, tenant } = session.me;
   const zone = h('span');
-  const nameZone = () => fill(zone, shownZone().replaceAll('_', ' '));
+  const nameZone = () => fill(zone, zoneName(shownZone()));
   const switchZone = () => {
     showUtc(shownZone() !== 'UTC');
     nameZone();
@@ -132,7 +132,11 @@ function choices(pages) {
     session.login.mode !== 'none' &&
       h(
         'div.account',
-        h('div', h('div.first', name), h('div.second', [...roles, tenant === '' ? 'no tenant' : tenant].filter(Boolean).join(' · '))),
+        h(
+          'div',
+          h('div.first', name),
+          h('div.second', [...roles, tenant === '' ? 'no tenant' : tenant].filter(Boolean).join(' · ')),
+        ),
         iconButton('Sign out', 'leave', signOut),
       ),
   );

@@ -3,11 +3,22 @@ import { h } from '../lib/dom.js';
 import { duration, fromNow, moment, now } from '../lib/time.js';
 import { capital, TONES } from './records.js';
 
+/** When someone took the message down before its end, if anyone did. */
+export const takenDownAt = ({ history }) => history.find(({ event }) => event === 'taken down')?.at;
+
+/** The names of a window's start and end. That of a message that will not leave does neither open nor close. */
+function edgeNames(message, start, end) {
+  if (message.state !== 'scheduled' && message.state !== 'delivered') return ['Planned start', 'Planned end'];
+  const isOver = takenDownAt(message) || message.closingEventState === 'replaced';
+  return [start > now() ? 'Opens' : 'Opened', isOver ? 'Planned end' : end <= now() ? 'Closed' : 'Closes'];
+}
+
 export function timeline(message) {
+  const takenDown = takenDownAt(message);
   const [accepted, start, end, ended] = [
     message.acceptedAt,
     message.visibleFrom,
-    message.visibleTo,
+    takenDown ?? message.visibleTo,
     message.endedAt,
   ].map((time) => time && Date.parse(time));
   const times = [accepted, start, end, ended, now()].filter((time) => time !== undefined);
@@ -17,11 +28,18 @@ export function timeline(message) {
   const percent = (time) => 3 + ((time - first) / span) * 94;
   const at = (time) => ({ left: `${percent(time).toFixed(1)}%` });
   const window = { ...at(start), right: end === undefined ? '0' : `${(100 - percent(end)).toFixed(1)}%` };
+  const [opening, closing] = edgeNames(message, start, end);
   const stop = (mark, tone, name, time, otherwise) =>
     h(
       'div',
       h('dt', h(`i.${mark}`, { 'data-tone': tone }), name),
-      time ? [h('dd', moment(time)), h('dd.second', fromNow(time)), h('dd.second.utc', time)] : h('dd', otherwise),
+      time
+        ? [
+            h('dd', moment(time)),
+            !name.startsWith('Planned') && h('dd.second', fromNow(time)),
+            h('dd.second.utc', time),
+          ]
+        : h('dd', otherwise),
     );
   return h(
     'div.timeline',
@@ -40,9 +58,16 @@ export function timeline(message) {
     h(
       'dl.stops',
       stop('dot', 'plain', 'Accepted', message.acceptedAt),
-      stop('edge', 'accent', start > now() ? 'Opens' : 'Opened', message.visibleFrom),
-      stop('edge', 'accent', end <= now() ? 'Closed' : 'Closes', message.visibleTo, 'Never'),
+      stop('edge', 'accent', opening, message.visibleFrom),
+      stop('edge', 'accent', closing, message.visibleTo, closing === 'Closes' ? 'Never' : 'None'),
       ended && stop('dot', TONES[message.state], capital(message.state), message.endedAt),
+      takenDown &&
+        stop(
+          'dot',
+          'plain',
+          message.closingEventState === 'delivered' ? 'Taken down' : 'Take-down asked for',
+          takenDown,
+        ),
       message.nextAttemptAt && stop('dot', 'warn', 'Next attempt', message.nextAttemptAt),
     ),
   );

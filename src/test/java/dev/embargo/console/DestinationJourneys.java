@@ -1,0 +1,95 @@
+package dev.embargo.console;
+
+import static dev.embargo.console.ConsoleIT.browser;
+import static dev.embargo.console.ConsoleIT.http;
+import static dev.embargo.console.ConsoleIT.sandbox;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.embargo.harness.Inbox;
+import dev.embargo.harness.RestMessage;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** The page Destinations. */
+interface DestinationJourneys {
+  @InBothBrowsers
+  default void aPauseSurvivesANewRateWhichSurvivesTheResume(Browser either) {
+    Inbox inbox = sandbox.broker().inbox("mail");
+    either.visit("operator", "destinations");
+    either.click("Pause or limit");
+    either.click("Save");
+    either.sees("dialog", "There is nothing to save.");
+    either.type("Routing key", "mail");
+    either.tick("paused");
+    either.click("Save");
+    either.sees(".settings", "Paused");
+    http().schedule(RestMessage.to("mail"));
+
+    either.click("Pause or limit");
+    either.type("Routing key", "mail");
+    either.type("Rate", "0" + Keys.ENTER);
+    either.seesAt("Rate", "Rate must be from one a day to a million. Leave it empty");
+    either.type("Rate", "30");
+    either.choose("Messages", "a minute");
+    either.sees(".outlook", "It has settings already (Paused)");
+    either.click("Save");
+    either.sees(".settings", "Paused", "At most 30 a minute", "1 due");
+    Instant resumed = Instant.now();
+    either.click("Resume mail");
+    either.click("Resume");
+
+    assertThat(inbox.awaitOne().at()).isAfter(resumed);
+    either.sees(".settings", "Limited", "At most 30 a minute");
+    either.click("Remove the settings of mail");
+    either.click("Remove");
+    either.sees("main", "Everything flows freely");
+  }
+
+  @Test
+  default void neitherADoubleClickNorAStaleEditLiftsAPause() {
+    String rule = "/destinations?routingKey=sms";
+    http().put(rule, Map.of("perSecond", 5)).expect(200);
+    browser.visit("operator", "destinations");
+    browser.click("Edit sms");
+    browser.type("Rate", "6");
+    http().put(rule, Map.of("perSecond", 5, "paused", true)).expect(200);
+    browser.click("Save");
+    browser.sees("dialog", "someone else has changed this");
+    browser.click("Save");
+    browser.sees(".settings", "Paused", "At most 6 a second");
+
+    browser.click("Edit sms");
+    browser.tick("paused");
+    browser.click("Save");
+    browser.click("Save and resume");
+    browser.sees(".settings", "Limited");
+    browser.doubleClick("Pause sms", () -> browser.sees(".settings", "Resume"));
+
+    assertThat(browser.count("dialog")).isZero();
+    assertThat(http().get("/destinations").body().at("/items/0/paused").asBoolean()).isTrue();
+    http().delete(rule).expect(200);
+  }
+
+  @Test
+  default void aMisspeltExchangeIsNamedAndAKeyUnderItsPauseSaysSo() {
+    String key = "/destinations?exchange=embargo.outbuond&routingKey=under";
+    http().put(key, Map.of("perSecond", 5)).expect(200);
+    browser.visit("operator", "destinations");
+    browser.click("Pause or limit");
+    browser.type("Exchange", "embargo.outbuond");
+    browser.tick("paused");
+    browser.click("Save");
+    browser.sees("dialog + dialog", "RabbitMQ has no such exchange");
+    browser.click("Save anyway");
+
+    browser.sees(
+        ".settings",
+        "Every routing key",
+        "RabbitMQ has no such exchange",
+        "Paused with its exchange");
+    http().delete(key).expect(200);
+    http().delete("/destinations?exchange=embargo.outbuond").expect(200);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.embargo.console;
+
+import static dev.embargo.console.ConsoleIT.browser;
+import static dev.embargo.console.ConsoleIT.http;
+import static dev.embargo.console.ConsoleIT.sandbox;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Wait;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** The page Schedules. */
+interface ScheduleJourneys {
+  @InBothBrowsers
+  default void aScheduleIsPreviewedInItsZoneSavedEditedPausedAndDeleted(Browser either) {
+    String route = "/schedules/new%20year";
+    either.visit("operator", "schedules");
+    either.click("New schedule");
+    either.type("Cron text", "0 8 1 JAN *");
+    either.choose("Time zone", "UTC");
+    either.sees(".upcoming", "1 Jan", "08:00:00 (UTC)");
+    either.type("Routing key", "greeting");
+    either.type("Body", "{\"n\":\n 834712345678901249}");
+    either.type("Name", "  " + Keys.ENTER);
+    either.seesAt("Name", "Name is required.");
+    either.type("Name", "new year" + Keys.ENTER);
+    either.sees(".settings", "new year", "0 8 1 JAN *", "08:00:00");
+    JsonNode message = http().get(route).expect(200).required("message");
+
+    either.click("Edit new year");
+    either.type("Cron text", "0 9 1 JAN *");
+    assertThat(either.valueOf("Body")).isEqualTo("{\"n\":\n 834712345678901249}");
+    either.click("Save");
+    either.sees(".settings", "09:00:00");
+    either.click("Pause new year");
+    either.sees(".settings", "Paused");
+    assertThat(http().get(route).expect(200).path("message")).isEqualTo(message);
+    either.click("Resume new year");
+    either.sees(".settings", "09:00:00");
+
+    either.click("Delete new year");
+    either.click("Delete the schedule");
+    either.awaitCount("dialog", 0);
+    http().get(route).expect(404);
+  }
+
+  @Test
+  default void anEditNeitherOverwritesAColleagueNorBringsBackWhatWasDeleted() {
+    RestMessage message = RestMessage.to("weekly").with("correlationId", "kept");
+    http().put("/schedules/weekly", Map.of("every", "7d", "message", message)).expect(201);
+    browser.visit("operator", "schedules");
+    browser.sees(".settings", "Every 7d");
+    browser.click("Edit weekly");
+    browser.type("Routing key", "mine");
+    http().put("/schedules/weekly", Map.of("every", "8d", "message", message)).expect(200);
+    browser.click("Save");
+    browser.sees("dialog", "someone else has changed this");
+    browser.click("Save");
+    browser.sees(".settings", "Every 8d", "mine");
+    assertThat(http().get("/schedules/weekly").body().at("/message/correlationId").asText())
+        .isEqualTo("kept");
+
+    browser.click("Edit weekly");
+    browser.type("Every", "9d");
+    http().delete("/schedules/weekly").expect(200);
+    browser.click("Save");
+    browser.sees("dialog", "someone else has deleted this");
+    http().get("/schedules/weekly").expect(404);
+  }
+
+  @Test
+  default void aScheduleLeadsToWhatItSentAndAnEmptiedPageToTheFirst() {
+    sandbox.broker().inbox("tick");
+    List<String> routes = IntStream.range(10, 36).mapToObj(i -> "/schedules/s" + i).toList();
+    routes.forEach(
+        route -> http().put(route, Map.of("every", "30d", "message", RestMessage.to("tick"))));
+    http()
+        .put(
+            routes.get(0),
+            Map.of(
+                "every",
+                "30d",
+                "startAt",
+                Wait.inSeconds(1.5).toString(),
+                "message",
+                RestMessage.to("tick")))
+        .expect(200);
+    browser.visit("operator", "schedules");
+    browser.click("Next");
+    browser.click("Delete s35");
+    browser.click("Delete the schedule");
+    browser.awaitCount(".settings tbody tr", 25);
+
+    http().schedule(RestMessage.to("tick").waiting().id("s10@by-hand"));
+    browser.click("What s10 sent");
+    browser.sees(".records", "s10@");
+    assertThat(browser.text(".records")).doesNotContain("by-hand");
+    routes.forEach(http()::delete);
+  }
+
+  @Test
+  default void aProducerMakesAScheduleAndFindsItByName() {
+    browser.visit("producer", "schedules");
+    browser.click("New schedule");
+    browser.type("Name", "own");
+    browser.type("Cron text", "@yearly");
+    browser.type("Routing key", "own");
+    browser.type("Body", "{}");
+    browser.click("Save");
+    browser.sees(".settings", "@yearly");
+
+    browser.visit("producer", "schedules");
+    browser.type("Name of the schedule", "own" + Keys.ENTER);
+    browser.click("Edit own");
+    browser.sees("dialog", "Saving replaces all of it");
+    browser.click("Close");
+    browser.click("Delete own");
+    browser.click("Delete the schedule");
+    browser.sees("main", "No schedule has that name");
+  }
+}
