@@ -2,6 +2,7 @@ package dev.embargo.control;
 
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.State;
 import dev.embargo.parsing.Draft;
 import dev.embargo.store.MessageRow;
 import java.util.List;
@@ -15,11 +16,11 @@ final class EditRights {
 
   private EditRights() {}
 
-  static void check(Caller caller, MessageRow old, MessageRow edited, Draft change) {
+  static void check(Caller caller, State state, MessageRow old, MessageRow edited, Draft change) {
     if (caller.operator() || caller.id().equals(old.origin().sender())) {
       return;
     }
-    if (!old.identity().valid()) {
+    if (state == State.REJECTED) {
       // Its start and destination are read from its headers and body when it is retried.
       throw refused("edit it while it is rejected");
     }

@@ -105,7 +105,7 @@ public final class Edits {
           "is stale: the message has been changed since; read it again");
     }
     MessageRow edited = edited(old, change, now);
-    EditRights.check(caller, old, edited, change);
+    EditRights.check(caller, state, old, edited, change);
     return edited;
   }
 
