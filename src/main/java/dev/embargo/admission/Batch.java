@@ -62,7 +62,10 @@ final class Batch {
       return cancel(cancel);
     }
     Instruction.Reject reject = (Instruction.Reject) instruction;
-    return turnAway(reject, Ending.rejected(reject.refusal()));
+    ScheduleKey claimed = reject.keyThroughGateway();
+    return claimed != null && existing.under(claimed).isForeignTo(reject.addressing().destination())
+        ? turnAwayFromKey(reject)
+        : turnAway(reject, Ending.rejected(reject.refusal()));
   }
 
   AdmissionResult schedule(Instruction.Schedule message, MessageRow.Origin origin) {

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -54,6 +55,8 @@ final class ExistingMessages {
             && message.window().statesStart())) {
           withoutStart.add(key);
         }
+      } else if (instruction instanceof Instruction.Reject reject) {
+        Optional.ofNullable(reject.keyThroughGateway()).ifPresent(keys::add);
       } else if (instruction instanceof Instruction.Schedule schedule
           && schedule.fingerprint() != null) {
         fingerprints.add(schedule.fingerprint().high());

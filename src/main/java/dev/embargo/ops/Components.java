@@ -1,12 +1,14 @@
 package dev.embargo.ops;
 
 import dev.embargo.broker.BrokerHosts;
+import dev.embargo.config.Settings;
 import dev.embargo.intake.AmqpIntake;
 import dev.embargo.intake.Outboxes;
 import dev.embargo.intake.ReadProgress;
 import dev.embargo.release.Release;
 import dev.embargo.store.Database;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,16 +31,22 @@ final class Components {
       AmqpIntake intake,
       Outboxes outboxes,
       ReadProgress progress,
-      Release release) {
+      Release release,
+      GatewayInService gateway,
+      Settings settings) {
     all =
-        List.of(
-            new Component("database", database::trouble),
-            new Component("broker", () -> hosts.trouble(host -> host.broker().trouble())),
-            new Component("topology", () -> hosts.trouble(host -> host.topology().trouble())),
-            new Component("intake", intake::trouble),
-            new Component("outboxes", outboxes::trouble),
-            new Component("keys", progress::trouble),
-            new Component("timer", release::trouble),
-            new Component("destinations", release::refusingDestinations));
+        new ArrayList<>(
+            List.of(
+                new Component("database", database::trouble),
+                new Component("broker", () -> hosts.trouble(host -> host.broker().trouble())),
+                new Component("topology", () -> hosts.trouble(host -> host.topology().trouble())),
+                new Component("intake", intake::trouble),
+                new Component("outboxes", outboxes::trouble),
+                new Component("keys", progress::trouble),
+                new Component("timer", release::trouble),
+                new Component("destinations", release::refusingDestinations)));
+    if (settings.gateway().port().isPresent()) {
+      all.add(new Component("gateway", gateway::trouble));
+    }
   }
 }

@@ -25,6 +25,12 @@ final class GatewayInService {
             .orElse(null);
   }
 
+  /** Why its last client could not be connected to the broker, or null. */
+  @Nullable String trouble() {
+    Gateway running = gateway;
+    return running == null ? null : running.trouble();
+  }
+
   void stop(@Observes @Priority(0) ShutdownEvent event) {
     Gateway running = gateway;
     if (running != null) {

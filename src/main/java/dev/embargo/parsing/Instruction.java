@@ -103,6 +103,13 @@ public sealed interface Instruction {
       this(wayIn, addressing, content, refusal, parked, null);
     }
 
+    /**
+     * The key that it names, if it came through a gateway, whose client may have no right to it.
+     */
+    public @Nullable ScheduleKey keyThroughGateway() {
+      return addressing.source().equals(Source.GATEWAY) ? addressing.scheduleKey() : null;
+    }
+
     @Override
     public @Nullable ScheduleKey key() {
       return null;

@@ -78,6 +78,12 @@ class GatewayIT {
   }
 
   @Test
+  void theServicesHealthNamesTheGateway() {
+    assertThat(sandbox.api().root().get("/q/health/ready").asString())
+        .containsPattern("\"gateway\": *\"up\"");
+  }
+
+  @Test
   void aPublishToTheIntakeIsLeftToIt() {
     Inbox inbox = sandbox.broker().inbox("own");
 

@@ -207,6 +207,21 @@ class GatewayRightsIT {
   }
 
   @Test
+  void aRejectedMessageLeavesNoMarkOnTheKeyOfAnotherExchange() {
+    Map<String, Object> correction = Map.of("routingKey", "a", "key", "marked", "payload", 2);
+    sandbox
+        .http()
+        .schedule(Map.of("routingKey", "a", "key", "marked", "delay", "1h", "payload", 1));
+
+    publish(
+        clients.channel(),
+        mine().id("mark").header("x-schedule-key", "marked").header("x-delay", "soon"));
+    sandbox.api().awaitByMessageId("mark", "rejected");
+
+    assertThat(sandbox.http().state(sandbox.http().schedule(correction))).isEqualTo("scheduled");
+  }
+
+  @Test
   void whatWasSignedWithAnUnknownSecretCanBeRetriedOnceTheServiceKnowsBoth() {
     Inbox inbox = sandbox.broker().inbox("amq.topic", "rotated");
     GatewayPort next = new GatewayPort();
