@@ -1,5 +1,6 @@
 package dev.embargo.admission;
 
+import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.lifecycle.DueTime;
 import dev.embargo.lifecycle.NewMessage;
@@ -20,6 +21,7 @@ import dev.embargo.store.MessageTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,7 +128,10 @@ final class Batch {
     }
 
     ExistingMessage added =
-        add(message, origin, key.inheritance(message.window().statesStart(), now));
+        add(
+            message,
+            origin,
+            key.inheritance(message.window().statesStart(), now, reachOf(message.addressing())));
     if (latest != null && latest.state == State.SCHEDULED) {
       changes.replace(latest);
     }
@@ -201,10 +206,11 @@ final class Batch {
     see(cancel.key(), cancel.version());
 
     // What waits for a person is discarded, or a later retry would send what has been cancelled.
-    List<Long> others = new ArrayList<>(key.rejected);
+    List<Long> others =
+        new ArrayList<>(
+            key.takeRejected(ifForeign == null ? any -> true : reachOf(ifForeign.addressing())));
     key.closingEvents.forEach(event -> others.add(event.messageId()));
     others.forEach(id -> changes.cancel(id, cancel.wayIn()));
-    key.rejected.clear();
     key.closingEvents.clear();
 
     if (latest != null && latest.state == State.SCHEDULED && cancel.mayBeOvertaken()) {
@@ -249,6 +255,13 @@ final class Batch {
     return new AdmissionResult.Stored(Objects.requireNonNull(added.unwritten).row(), added.state);
   }
 
+  /** The exchanges whose messages an instruction may act on: through a gateway, only its own. */
+  private static Predicate<String> reachOf(Addressing addressing) {
+    return addressing.source().equals(Source.GATEWAY)
+        ? addressing.destination().exchange()::equals
+        : any -> true;
+  }
+
   private static Instruction.Reject rejection(
       Instruction.Schedule message, Refusal refusal, StatedWindow window) {
     return new Instruction.Reject(
@@ -290,7 +303,12 @@ final class Batch {
           .under(key)
           .add(
               new EarlierMessages.Rejected(
-                  key, row.id(), stated, addressing.onClose(), ending.state()));
+                  key,
+                  row.id(),
+                  stated,
+                  addressing.onClose(),
+                  addressing.destination().exchange(),
+                  ending.state()));
     }
     return stored(changes.add(new NewMessage(row, now, ending)));
   }

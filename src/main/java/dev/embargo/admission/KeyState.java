@@ -8,6 +8,7 @@ import dev.embargo.store.ClosingEventTable;
 import dev.embargo.store.EarlierMessages;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What is known under one key, from the store and from the instructions before in the batch. */
@@ -19,10 +20,10 @@ final class KeyState {
   @Nullable Long version;
 
   /** The messages that have been rejected since the latest, and still wait for a person. */
-  final List<Long> rejected = new ArrayList<>();
+  private final List<EarlierMessages.Rejected> rejected = new ArrayList<>();
 
   /** What the last of them that had a start stated, whether or not it has been discarded. */
-  private @Nullable Inheritance statedByRejected;
+  private EarlierMessages.@Nullable Rejected lastWithStart;
 
   /** Oldest first. */
   final List<ClosingEventTable.Waiting> closingEvents = new ArrayList<>();
@@ -49,40 +50,50 @@ final class KeyState {
   void accept(ExistingMessage message) {
     latest = message;
     rejected.clear();
-    statedByRejected = null;
+    lastWithStart = null;
   }
 
   void add(EarlierMessages.Rejected message) {
-    Window window = message.window();
     if (message.state() == State.REJECTED) {
-      rejected.add(message.id());
+      rejected.add(message);
     }
-    if (window != null) {
-      statedByRejected = new Inheritance(window, message.onClose());
+    if (message.window() != null) {
+      lastWithStart = message;
     }
+  }
+
+  /** Removes the rejected messages for the exchanges that a cancel reaches, and gives their ids. */
+  List<Long> takeRejected(Predicate<String> reaches) {
+    List<EarlierMessages.Rejected> taken =
+        rejected.stream().filter(message -> reaches.test(message.exchange())).toList();
+    rejected.removeIf(message -> reaches.test(message.exchange()));
+    return taken.stream().map(EarlierMessages.Rejected::id).toList();
   }
 
   /**
    * A message that states no start must not lift an embargo, whatever became of the message that
    * set it. One with a start of its own takes over only from a story that is still running.
+   *
+   * @param reaches the exchanges from whose ended messages it may take over a closing event
    */
-  Inheritance inheritance(boolean statesStart, long now) {
+  Inheritance inheritance(boolean statesStart, long now, Predicate<String> reaches) {
     if (statesStart) {
       return ofRunningStory(now);
     }
     Inheritance valid =
         latest != null && latest.window.start() > now
-            ? new Inheritance(latest.window, latest.onClose)
+            ? new Inheritance(latest.window, reaches.test(latest.exchange) ? latest.onClose : null)
             : ofRunningStory(now);
-    if (statedByRejected == null || statedByRejected.window().start() <= now) {
+    EarlierMessages.Rejected last = lastWithStart;
+    Window stated = last == null ? null : last.window();
+    if (last == null || stated == null || stated.start() <= now) {
       return valid;
     }
-    Window stated = statedByRejected.window();
     return new Inheritance(
         new Window(
             Math.max(stated.start(), valid.window().start()),
             stated.hasEnd() ? stated.end() : valid.window().end()),
-        statedByRejected.onClose() == null ? valid.onClose() : statedByRejected.onClose());
+        last.onClose() != null && reaches.test(last.exchange()) ? last.onClose() : valid.onClose());
   }
 
   private Inheritance ofRunningStory(long now) {

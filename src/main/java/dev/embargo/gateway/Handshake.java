@@ -91,6 +91,33 @@ final class Handshake {
     steps.add(frame.copy());
   }
 
+  /** Puts the secret of a {@code connection.update-secret} in the place of the login's. */
+  void renewLogin(Frame update) {
+    if (steps.isEmpty()) {
+      return;
+    }
+    ByteBuf login = steps.get(0).arguments();
+    ByteBuf properties = login.readSlice(Integer.BYTES + login.getInt(0));
+    List<String> users = namedUsers(Frame.readText(login), login);
+    if (users.isEmpty()) {
+      return;
+    }
+    byte[] user = ("\0" + users.get(users.size() - 1) + "\0").getBytes(UTF_8);
+    ByteBuf in = update.arguments();
+    ByteBuf secret = in.readSlice(in.readInt());
+    steps.set(
+        0,
+        Frame.method(
+            0,
+            Method.CONNECTION_START_OK,
+            out -> {
+              Frame.writeShortString(out.writeBytes(properties), "PLAIN".getBytes(UTF_8));
+              out.writeInt(user.length + secret.readableBytes()).writeBytes(user);
+              // What is left of the old login is its locale.
+              out.writeBytes(secret).writeBytes(login);
+            }));
+  }
+
   /** What the client has sent to open its connection, its login included. */
   ByteBuf again() {
     ByteBuf all = Frame.onHeap().writeBytes(PROTOCOL.duplicate());
@@ -118,7 +145,12 @@ final class Handshake {
     ByteBuf in = startOk.arguments();
     in.skipBytes(in.readInt());
     String mechanism = Frame.readText(in);
-    for (String user : namedUsers(mechanism, in)) {
+    List<String> users = namedUsers(mechanism, in);
+    // ANONYMOUS, for one, logs in as guest.
+    if (users.isEmpty()) {
+      throw refused("only PLAIN and AMQPLAIN logins are taken from another machine");
+    }
+    for (String user : users) {
       if (barredUsers.contains(user)) {
         throw refused("user '" + user + "' can only connect via localhost");
       }
@@ -137,8 +169,7 @@ final class Handshake {
               .map(entry -> entry.value().read())
               .map(user -> user instanceof byte[] raw ? new String(raw, UTF_8) : "" + user)
               .toList();
-      // ANONYMOUS, for one, logs in as guest.
-      default -> throw refused("only PLAIN and AMQPLAIN logins are taken from another machine");
+      default -> List.of();
     };
   }
 

@@ -138,7 +138,11 @@ final class Session {
                 ? new Command.TriedDeclare(declare, frame.size())
                 : new Command.Noted(frame.copy()));
       }
-      case Method.CHANNEL_OPEN, Method.EXCHANGE_DELETE, Method.CONNECTION_UPDATE_SECRET ->
+      case Method.CONNECTION_UPDATE_SECRET -> {
+        handshake.renewLogin(frame);
+        queue.add(new Command.Noted(frame.copy()));
+      }
+      case Method.CHANNEL_OPEN, Method.EXCHANGE_DELETE ->
           queue.add(new Command.Noted(frame.copy()));
       case Method.CONNECTION_CLOSE_OK ->
           queue.add(state == State.CLOSED_BY_GATEWAY ? goodbye("the gateway closed it") : frame);

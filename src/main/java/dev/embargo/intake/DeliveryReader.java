@@ -104,12 +104,19 @@ final class DeliveryReader {
     Envelope envelope = arrival.envelope();
     boolean hadId = Content.hasMessageId(envelope);
     Instruction instruction = reader.read(arrival);
-    Refusal loop =
-        instruction instanceof Instruction.Schedule message
-            ? Feedback.loop(message, envelope.headers(), cameTo, sources)
-            : null;
-    if (loop != null) {
-      return unkeyed(reader.reject(arrival, loop, false));
+    if (instruction instanceof Instruction.Schedule message) {
+      Refusal loop = Feedback.loop(message, envelope.headers(), cameTo, sources);
+      if (loop != null) {
+        // Not from the arrival, which can be read only once if a gateway has signed it.
+        return unkeyed(
+            new Instruction.Reject(
+                message.wayIn(),
+                message.addressing(),
+                message.content(),
+                loop,
+                false,
+                message.window()));
+      }
     }
     if (instruction.key() == null) {
       return unkeyed(instruction);

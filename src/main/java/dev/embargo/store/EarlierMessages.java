@@ -35,7 +35,12 @@ public final class EarlierMessages {
    * @param window null if it stated no start
    */
   public record Rejected(
-      ScheduleKey key, long id, @Nullable Window window, @Nullable String onClose, State state) {}
+      ScheduleKey key,
+      long id,
+      @Nullable Window window,
+      @Nullable String onClose,
+      String exchange,
+      State state) {}
 
   private static final String SELECT =
       """
@@ -82,7 +87,7 @@ public final class EarlierMessages {
         : tx.list(
             """
         select wanted.tenant, wanted.key, m.id, coalesce(starts_at, stated_start), coalesce(ends_at, stated_end),
-               on_close, (select state from outcome where id = m.id), wanted.vhost
+               on_close, (select state from outcome where id = m.id), wanted.vhost, m.exchange
             from unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, vhost, id),
         lateral (select * from scheduled_message
                  where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
@@ -97,6 +102,7 @@ public final class EarlierMessages {
                         ? null
                         : Window.of(row.getLong(4), Tx.longOrNull(row, 5)),
                     row.getString(6),
+                    row.getString("exchange"),
                     State.of(row.getString(7))),
             names(ids.keySet()),
             tenants(ids.keySet()),

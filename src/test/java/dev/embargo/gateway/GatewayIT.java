@@ -263,6 +263,35 @@ class GatewayIT {
   }
 
   @Test
+  void aMessageThatIsRejectedAsALoopKeepsItsTargetAndKey() {
+    Map<String, Object> death =
+        Map.of(
+            "queue",
+            "work",
+            "reason",
+            "rejected",
+            "count",
+            1L,
+            "exchange",
+            "amq.topic",
+            "routing-keys",
+            List.of("round"));
+
+    publish(
+        clients.channel(),
+        AmqpMessage.to("round")
+            .via("amq.topic")
+            .id("round")
+            .headers(
+                Map.of("x-embargo-id", "1", "x-schedule-key", "round", "x-death", List.of(death))));
+
+    JsonNode record = sandbox.api().awaitByMessageId("round", "rejected");
+    assertThat(record.toString()).contains("dead-letters Embargo's output");
+    assertThat(record.required("exchange").asText()).isEqualTo("amq.topic");
+    assertThat(record.required("key").asText()).isEqualTo("round");
+  }
+
+  @Test
   void aKeyReplacesAndCancelsAndItsClosingEventGoesToTheSameExchange() {
     Inbox inbox = sandbox.broker().inbox("amq.topic", "story.#");
     Channel channel = clients.channel();

@@ -222,6 +222,34 @@ class GatewayRightsIT {
   }
 
   @Test
+  void theEndedMessagesOfAnotherExchangeLendNoClosingEventAndAreNotDiscarded() {
+    AmqpMessage theirs = AmqpMessage.to("a").header("x-schedule-on-close", "theirs");
+    AmqpMessage waiting = theirs.header("x-delay", 3_600_000);
+    AmqpMessage invalid = waiting.header("x-schedule-version", "none");
+    sandbox
+        .broker()
+        .publish(
+            waiting.header("x-schedule-key", "cancelled"),
+            AmqpMessage.to("a").header("x-schedule-cancel", "cancelled"),
+            invalid.header("x-schedule-key", "rejected"),
+            invalid.id("kept-rejected").header("x-schedule-key", "kept-rejected"));
+    sandbox.api().awaitByMessageId("kept-rejected", "rejected");
+    AmqpMessage noStart = AmqpMessage.to("mine").via("amq.topic");
+
+    publish(
+        clients.channel(),
+        noStart.header("x-schedule-cancel", "kept-rejected"),
+        noStart.id("after-cancelled").header("x-schedule-key", "cancelled"),
+        noStart.id("after-rejected").header("x-schedule-key", "rejected"));
+
+    for (String messageId : List.of("after-cancelled", "after-rejected")) {
+      assertThat(sandbox.api().awaitByMessageId(messageId, "scheduled").toString())
+          .doesNotContain("theirs");
+    }
+    sandbox.api().awaitByMessageId("kept-rejected", "rejected");
+  }
+
+  @Test
   void whatWasSignedWithAnUnknownSecretCanBeRetriedOnceTheServiceKnowsBoth() {
     Inbox inbox = sandbox.broker().inbox("amq.topic", "rotated");
     GatewayPort next = new GatewayPort();

@@ -264,6 +264,28 @@ class SessionTest {
   }
 
   @Example
+  void aSecondConnectionLogsInWithTheLatestSecret() {
+    for (Frame login :
+        List.of(
+            Frames.login("PLAIN", "\0clerk\0old".getBytes(UTF_8)),
+            Frames.login("AMQPLAIN", amqPlain("clerk")))) {
+      Handshake handshake = new Handshake();
+      handshake.follow(login);
+
+      for (String secret : List.of("new", "newer")) {
+        handshake.renewLogin(
+            Frame.method(
+                0,
+                Method.CONNECTION_UPDATE_SECRET,
+                out -> out.writeInt(secret.length()).writeBytes(secret.getBytes(UTF_8))));
+      }
+
+      assertThat(Frame.read(handshake.again().skipBytes(8), 4096))
+          .isEqualTo(Frames.login("PLAIN", "\0clerk\0newer".getBytes(UTF_8)));
+    }
+  }
+
+  @Example
   void aUserOfTheBrokersOwnMachineCannotLogInFromElsewhere() {
     assertThat(failureOf(Frames.login("PLAIN", "\0guest\0guest".getBytes(UTF_8))))
         .contains("'guest' can only connect via localhost");
