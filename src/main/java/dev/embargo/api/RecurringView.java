@@ -6,6 +6,8 @@ import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
 import dev.embargo.recurring.Schedules;
 import dev.embargo.store.ScheduleRow;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,6 +33,7 @@ public record RecurringView(
     String routingKey,
     @Schema(description = "Empty while it is paused, and after its last time.")
         List<Instant> nextTimes,
+    @Schema(description = "For If-Match, as it is.") String etag,
     @Schema(
             implementation = MessageRequest.class,
             description = "Only for an operator, and not in a list.")
@@ -56,7 +59,12 @@ public record RecurringView(
         row.destination().exchange(),
         row.destination().routingKey(),
         schedule.nextTimes(),
+        row.etag(),
         withMessage ? definition.message() : null);
+  }
+
+  Response reply(Response.Status status) {
+    return Response.status(status).entity(this).header(HttpHeaders.ETAG, etag).build();
   }
 
   private static @Nullable String duration(@Nullable Long millis) {

@@ -7,6 +7,7 @@ import dev.embargo.message.Numbers;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.recurring.Schedules;
 import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -82,25 +83,28 @@ public final class SchedulesResource {
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant,
+      @BeanParam Preconditions conditions,
       InputStream body) {
     ScheduleKey key = key(name, vhost, tenant);
     byte[] json = requests.bytes(body);
     RecurringRequest request = requests.read(json, RecurringRequest.class);
-    Schedules.Saved saved = schedules.save(key, request.definition(json), request.paused());
-    return Response.status(saved.created() ? Response.Status.CREATED : Response.Status.OK)
-        .entity(RecurringView.of(saved.schedule(), callers.seesContent()))
-        .build();
+    Schedules.Saved saved =
+        schedules.save(key, request.definition(json), request.paused(), conditions.get());
+    return RecurringView.of(saved.schedule(), callers.seesContent())
+        .reply(saved.created() ? Response.Status.CREATED : Response.Status.OK);
   }
 
   @GET
   @Path("{name}")
   @Operation(summary = "Get a schedule with its next times")
   @RolesAllowed({Role.PRODUCER, Role.VIEWER, Role.OPERATOR})
-  public RecurringView get(
+  @APIResponseSchema(RecurringView.class)
+  public Response get(
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.get(key(name, vhost, tenant)), callers.seesContent());
+    return RecurringView.of(schedules.get(key(name, vhost, tenant)), callers.seesContent())
+        .reply(Response.Status.OK);
   }
 
   @DELETE
@@ -110,30 +114,39 @@ public final class SchedulesResource {
   public RecurringView delete(
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
-      @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.delete(key(name, vhost, tenant)), false);
+      @QueryParam("tenant") @Nullable String tenant,
+      @BeanParam Preconditions conditions) {
+    return RecurringView.of(schedules.delete(key(name, vhost, tenant), conditions.get()), false);
   }
 
   @POST
   @Path("{name}/pause")
   @Operation(summary = "Pause a schedule")
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
-  public RecurringView pause(
+  @APIResponseSchema(RecurringView.class)
+  public Response pause(
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
-      @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.setPaused(key(name, vhost, tenant), true), false);
+      @QueryParam("tenant") @Nullable String tenant,
+      @BeanParam Preconditions conditions) {
+    return RecurringView.of(
+            schedules.setPaused(key(name, vhost, tenant), true, conditions.get()), false)
+        .reply(Response.Status.OK);
   }
 
   @POST
   @Path("{name}/resume")
   @Operation(summary = "Resume a schedule from its next time")
   @RolesAllowed({Role.PRODUCER, Role.OPERATOR})
-  public RecurringView resume(
+  @APIResponseSchema(RecurringView.class)
+  public Response resume(
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
-      @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.setPaused(key(name, vhost, tenant), false), false);
+      @QueryParam("tenant") @Nullable String tenant,
+      @BeanParam Preconditions conditions) {
+    return RecurringView.of(
+            schedules.setPaused(key(name, vhost, tenant), false, conditions.get()), false)
+        .reply(Response.Status.OK);
   }
 
   @POST

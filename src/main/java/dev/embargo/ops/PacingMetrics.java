@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.stream.Stream;
 
-/** The metrics of recurring schedules, and of what pauses and rate limits hold back. */
+/** The metrics of recurring schedules, and of what the settings of destinations hold back. */
 @Startup
 @Singleton
 final class PacingMetrics {
@@ -42,25 +42,28 @@ final class PacingMetrics {
         "How long the oldest occurrence that is not yet stored has been due",
         () -> toNext.value(millis -> Math.max(0, -millis) / 1000.0));
 
-    Sampled<List<BacklogForecast>> held =
-        new Sampled<>(
-            () ->
-                destinations.all(null, Caller.service(null)).stream()
-                    .flatMap(destination -> Stream.ofNullable(destination.backlog()))
-                    .toList(),
-            executor);
+    Sampled<List<Destinations.Status>> held =
+        new Sampled<>(() -> destinations.all(null, Caller.service(null)), executor);
+    gauges.gauge(
+        "embargo.closed.destinations",
+        "Destinations with settings that are paused or outside their hours",
+        () -> held.value(all -> all.stream().filter(one -> !one.open()).count()));
     gauges.gauge(
         "embargo.held.messages",
-        "Due messages that wait for a pause or a rate limit",
-        () -> held.value(all -> all.stream().mapToLong(BacklogForecast::waiting).sum()));
+        "Due messages that wait for a pause, open hours or a rate limit",
+        () -> held.value(all -> backlogs(all).mapToLong(BacklogForecast::waiting).sum()));
     gauges.gauge(
         "embargo.held.expiring.messages",
-        "Messages whose window will close before their turn under a rate limit",
+        "Messages whose window will close while their destination holds them back",
         () -> held.value(PacingMetrics::expiring));
   }
 
-  private static long expiring(List<BacklogForecast> backlogs) {
-    return backlogs.stream().mapToLong(one -> Objects.requireNonNullElse(one.expiring(), 0L)).sum();
+  private static Stream<BacklogForecast> backlogs(List<Destinations.Status> all) {
+    return all.stream().flatMap(one -> Stream.ofNullable(one.backlog()));
+  }
+
+  private static long expiring(List<Destinations.Status> all) {
+    return backlogs(all).mapToLong(one -> Objects.requireNonNullElse(one.expiring(), 0L)).sum();
   }
 
   void skipped(@Observes Skipped skipped) {

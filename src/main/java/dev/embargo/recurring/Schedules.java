@@ -7,6 +7,7 @@ import dev.embargo.control.Lookups;
 import dev.embargo.message.Delays;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Numbers;
+import dev.embargo.message.Precondition;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.Scope;
@@ -26,6 +27,7 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -68,23 +70,41 @@ public final class Schedules {
   }
 
   /** Unless {@code paused} says otherwise, a schedule that exists stays paused or running. */
-  public Saved save(ScheduleKey key, ScheduleRow.Definition definition, @Nullable Boolean paused) {
+  public Saved save(
+      ScheduleKey key,
+      ScheduleRow.Definition definition,
+      @Nullable Boolean paused,
+      Precondition precondition) {
     checkName(key.name());
     Destination destination = templates.check(key, definition);
     Timing timing = definition.timing();
     return database.transaction(
         tx -> {
-          ScheduleRow old = ScheduleTable.lock(tx, key).orElse(null);
+          ScheduleRow old = lock(tx, key, precondition).orElse(null);
           long now = old == null ? ClockReading.now(tx) : occurrences.withdraw(tx, old);
           long since = since(old, timing, now);
           if (old == null || !old.definition().timing().equals(timing)) {
             new Recurrence(timing, since).refuseIfNoneAfter(now);
           }
           ScheduleRow row =
-              new ScheduleRow(key, definition, since, destination, true, null, STOPPED);
+              new ScheduleRow(
+                  key,
+                  definition,
+                  since,
+                  destination,
+                  true,
+                  null,
+                  STOPPED,
+                  old == null ? now : old.revision());
           boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
           return new Saved(store(tx, row, stopped, old, now), old == null);
         });
+  }
+
+  private static Optional<ScheduleRow> lock(Tx tx, ScheduleKey key, Precondition precondition) {
+    Optional<ScheduleRow> row = ScheduleTable.lock(tx, key);
+    precondition.check(row.map(ScheduleRow::etag).orElse(null));
+    return row;
   }
 
   /** Saving at every deployment must not postpone an interval. */
@@ -122,7 +142,8 @@ public final class Schedules {
                     destination,
                     given.paused(),
                     given.reason(),
-                    new ScheduleRow.Progress(given.progress().nextAt(), ahead)));
+                    new ScheduleRow.Progress(given.progress().nextAt(), ahead),
+                    ClockReading.now(tx)));
           }
           return old == null;
         });
@@ -145,10 +166,10 @@ public final class Schedules {
   }
 
   /** The times during a pause are passed over, whatever the policy for missed ones. */
-  public Schedule setPaused(ScheduleKey key, boolean paused) {
+  public Schedule setPaused(ScheduleKey key, boolean paused, Precondition precondition) {
     return database.transaction(
         tx -> {
-          ScheduleRow old = ScheduleTable.lock(tx, key).orElseThrow(Schedules::unknown);
+          ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
           if (old.paused() == paused) {
             return describe(old, ClockReading.now(tx));
           }
@@ -184,10 +205,10 @@ public final class Schedules {
     return describe(row, now);
   }
 
-  public Schedule delete(ScheduleKey key) {
+  public Schedule delete(ScheduleKey key, Precondition precondition) {
     return database.transaction(
         tx -> {
-          ScheduleRow old = ScheduleTable.lock(tx, key).orElseThrow(Schedules::unknown);
+          ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
           occurrences.withdraw(tx, old);
           ScheduleTable.delete(tx, key);
           return new Schedule(old, List.of());

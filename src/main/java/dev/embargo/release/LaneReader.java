@@ -6,7 +6,6 @@ import dev.embargo.store.ClaimTable;
 import dev.embargo.store.ClaimTable.Found;
 import dev.embargo.store.LaneTable;
 import dev.embargo.store.Position;
-import dev.embargo.store.RuleTable;
 import dev.embargo.store.ScanQuery;
 import dev.embargo.store.ScanQuery.Place;
 import dev.embargo.store.Tx;
@@ -90,7 +89,7 @@ final class LaneReader {
     look.heads().forEach(head -> scout.returnTo(head.changedAhead()));
     String version = look.ruleVersion();
     if (version != null && !version.equals(rules.version())) {
-      rules = new Rules(version, RuleTable.all(tx, host.lanes().vhost()));
+      rules = Rules.read(tx, host.lanes().vhost(), version);
       return servesRules() ? look(tx, inHand, forWaiters) : look;
     }
     return look;

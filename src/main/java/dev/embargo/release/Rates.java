@@ -1,12 +1,13 @@
 package dev.embargo.release;
 
+import dev.embargo.message.OpenTimes;
 import dev.embargo.store.Rule;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What the rate limits allow in one round, and how much of them it has used. */
+/** What the rate limits and the open times allow in one round, and how much it has used. */
 final class Rates {
   /** How much of a rate may be saved up and sent at once. */
   private static final double SAVED_MILLIS = 200;
@@ -19,6 +20,7 @@ final class Rates {
   private final Rules rules;
   private final Map<Integer, Double> paidBefore;
   private final Map<Integer, Double> paid = new HashMap<>();
+  private final Map<Integer, OpenTimes.Span> spans = new HashMap<>();
 
   /** Takes the time up to which each rate has been used, by its rule's lane. */
   Rates(Rules rules, Map<Integer, Double> paidUntil) {
@@ -35,7 +37,7 @@ final class Rates {
     Map<Integer, Integer> promised = new HashMap<>();
     int left = most;
     for (int lane : lanes) {
-      int share = Math.min(left, Math.max(1, most / lanes.size()));
+      int share = isOpen(lane, now) ? Math.min(left, Math.max(1, most / lanes.size())) : 0;
       for (Rule rule : rules.governing(lane)) {
         share = Math.min(share, allowance(rule, now) - promised.getOrDefault(rule.lane(), 0));
       }
@@ -62,7 +64,7 @@ final class Rates {
 
   /** The first time from now at which a lane may have something. */
   double nextAllowed(int lane, double now) {
-    double next = now;
+    double next = Math.max(now, (double) span(lane, now).from());
     for (Rule rule : rules.governing(lane)) {
       Double perSecond = rule.perSecond();
       if (perSecond != null && allowance(rule, now) == 0) {
@@ -71,6 +73,26 @@ final class Rates {
       }
     }
     return next;
+  }
+
+  /** From when nothing more may be published from a lane. */
+  long closesAt(int lane, double now) {
+    return isOpen(lane, now) ? span(lane, now).until() : (long) now;
+  }
+
+  private boolean isOpen(int lane, double now) {
+    return (double) span(lane, now).from() <= now;
+  }
+
+  private OpenTimes.Span span(int lane, double now) {
+    OpenTimes.Span span = spans.get(lane);
+    if (span == null || now >= (double) span.until()) {
+      span = rules.times(lane).spanFrom((long) now);
+      // The next reading of the clock can be a little earlier, and must not close the lane again.
+      span = (double) span.from() <= now ? new OpenTimes.Span(0, span.until()) : span;
+      spans.put(lane, span);
+    }
+    return span;
   }
 
   /** Uses up the rates for one publish from a lane. */

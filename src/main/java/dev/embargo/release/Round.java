@@ -188,6 +188,7 @@ final class Round {
         recorder.add(new Handled(claim, fate == null ? Fate.UNDECODABLE : fate));
       } else {
         rates.pay(claim.lane(), now());
+        sender.stopAt(rates.closesAt(claim.lane(), now()));
         recorder.closingEvents.willPublish(one);
         items.add(
             new Sender.Item(claim, message, reader.rules().acceptsUnroutable(claim.destination())));

@@ -46,6 +46,7 @@ final class Sender {
   private double slowestAnswer;
   private boolean stopped;
   private volatile boolean waitsForRoom;
+  private volatile long closesAt = Window.NEVER;
 
   Sender(Publisher publisher, Host host, ClockReading clock) {
     this.publisher = publisher;
@@ -57,6 +58,15 @@ final class Sender {
 
   void goBy(ClockReading newest) {
     clock = newest;
+  }
+
+  /** For the round's thread. From this time on nothing is published, and the round is to end. */
+  void stopAt(long closing) {
+    closesAt = Math.min(closesAt, closing);
+  }
+
+  private boolean mayHaveClosed(long nanos) {
+    return clock.latestAt(nanos) >= (double) closesAt;
   }
 
   /** Reserves memory for a large message until it is published, and says whether there was any. */
@@ -126,7 +136,7 @@ final class Sender {
     long end = claim.timer().endsAt();
     ClockReading clock = this.clock;
     long nanos = System.nanoTime();
-    if (nanos - clock.askedNanos() > Timeouts.LAST_PUBLISH.toNanos()) {
+    if (nanos - clock.askedNanos() > Timeouts.LAST_PUBLISH.toNanos() || mayHaveClosed(nanos)) {
       return Offer.STOPPED;
     }
     // No message expires before its end, and no publish begins at or after it.
@@ -193,7 +203,7 @@ final class Sender {
         unconfirmed.isEmpty() ? 0 : unconfirmed.get(0).attempt().waitedMillis(),
         slowestAnswer,
         untilDue,
-        publisher.isHalted() ? RoundPlan.Urgency.NOW : urgency);
+        publisher.isHalted() || mayHaveClosed(System.nanoTime()) ? RoundPlan.Urgency.NOW : urgency);
   }
 
   /** The numbers of the destinations that have claims waiting. */

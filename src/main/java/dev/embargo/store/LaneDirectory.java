@@ -11,7 +11,7 @@ public final class LaneDirectory {
       """
       select first_lane + number from virtual_host,
         (select generate_series(0, lanes - 1) from lane_count union all values (%d), (%d)) own (number)
-      union all select id from destination_rule where holding"""
+      union all select id from destination_rule where holding union all select id from rule_overlap"""
           .formatted(Lanes.RETRYING, Lanes.PARKED);
 
   private final Map<VirtualHost, Lanes> known = new ConcurrentHashMap<>();

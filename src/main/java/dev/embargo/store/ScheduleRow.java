@@ -1,6 +1,7 @@
 package dev.embargo.store;
 
 import dev.embargo.message.Destination;
+import dev.embargo.message.Precondition;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.Timing;
 import java.util.List;
@@ -14,7 +15,8 @@ public record ScheduleRow(
     Destination destination,
     boolean paused,
     @Nullable String reason,
-    Progress progress) {
+    Progress progress,
+    long revision) {
   /**
    * What its owner wrote.
    *
@@ -25,7 +27,13 @@ public record ScheduleRow(
   /** How far it has been turned into messages. */
   public record Progress(long nextAt, List<Long> latestIds) {}
 
+  public String etag() {
+    return Precondition.etag(revision);
+  }
+
+  /** Its next revision. */
   public ScheduleRow with(boolean nowPaused, @Nullable String why, Progress reached) {
-    return new ScheduleRow(key, definition, since, destination, nowPaused, why, reached);
+    return new ScheduleRow(
+        key, definition, since, destination, nowPaused, why, reached, revision + 1);
   }
 }

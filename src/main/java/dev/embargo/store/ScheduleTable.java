@@ -21,7 +21,7 @@ public final class ScheduleTable {
   private static final String COLUMNS =
       """
       tenant, name, cron, every, zone, start_at, end_at, window_length, missed, since,
-      exchange, routing_key, paused, reason, next_at, latest_ids, vhost""";
+      exchange, routing_key, paused, reason, next_at, latest_ids, vhost, revision""";
 
   private static final String SELECT = "select " + COLUMNS + ", message from recurring_schedule ";
   private static final String NAMED = "where tenant = ? and name = ? and vhost = ?";
@@ -109,7 +109,7 @@ public final class ScheduleTable {
   private static final String VALUES =
       """
       ?, ?, ?::text, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?, ?, ?, ?, ?::text,
-      nullif(?, 9223372036854775807), ?, ?, ?""";
+      nullif(?, 9223372036854775807), ?, ?, ?, ?""";
 
   private static void store(Tx tx, String sql, ScheduleRow row, Object... more) {
     ScheduleRow.Definition definition = row.definition();
@@ -135,6 +135,7 @@ public final class ScheduleTable {
                     row.progress().nextAt(),
                     Ids.of(row.progress().latestIds()),
                     row.key().vhost().stored(),
+                    row.revision(),
                     definition.message()),
                 Stream.of(more))
             .toArray());
@@ -199,12 +200,13 @@ public final class ScheduleTable {
     return new ScheduleRow(
         EarlierMessages.key(row),
         new ScheduleRow.Definition(
-            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(18)),
+            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(19)),
         row.getLong(10),
         new Destination(row.getString(11), row.getString(12)),
         row.getBoolean(13),
         row.getString(14),
         new ScheduleRow.Progress(
-            nextAt == null ? Window.NEVER : nextAt, List.of((Long[]) row.getArray(16).getArray())));
+            nextAt == null ? Window.NEVER : nextAt, List.of((Long[]) row.getArray(16).getArray())),
+        row.getLong("revision"));
   }
 }

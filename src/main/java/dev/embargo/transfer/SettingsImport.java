@@ -6,10 +6,12 @@ import dev.embargo.config.Limits;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.control.Destinations;
 import dev.embargo.lifecycle.MessageLocks;
+import dev.embargo.message.Precondition;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.recurring.Schedules;
+import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.EarlierMessages;
 import jakarta.inject.Singleton;
@@ -47,7 +49,11 @@ final class SettingsImport {
 
   /** Returns whether it is new here. */
   boolean rule(RuleLine line, ImportScope scope) {
-    Destinations.Setting rule = required("rule", line.rule());
+    Destinations.Setting rule =
+        required("rule", line.rule()).at(database.statements(ClockReading::now));
+    if (!rule.saysSomething()) {
+      return false;
+    }
     VirtualHost vhost = scope.vhostOf(line.vhost(), hosts);
     String exchange = required("rule.exchange", rule.exchange());
     for (Destinations.Setting old : destinations.settings(vhost, scope.caller())) {
@@ -61,7 +67,13 @@ final class SettingsImport {
       }
     }
     if (!scope.dryRun()) {
-      destinations.change(vhost.name(), exchange, rule.routingKey(), old -> rule, scope.caller());
+      destinations.change(
+          vhost.name(),
+          exchange,
+          rule.routingKey(),
+          Precondition.NONE,
+          old -> rule,
+          scope.caller());
     }
     return true;
   }

@@ -87,6 +87,7 @@ record Route(String request, Set<String> roles, int status, int foreign, String 
           new Route("POST /schedules/{key}/resume?tenant=acme", WRITERS, 200, 403),
           new Route("GET /destinations", READERS, 200, 403),
           new Route("PUT /destinations?routingKey=b", OPERATORS, 200, 403, "{'paused': true}"),
+          new Route("PATCH /destinations?routingKey=b", OPERATORS, 200, 403, "{'perSecond': 5}"),
           new Route("DELETE /destinations?routingKey=b", OPERATORS, 200, 403));
 
   Route(String request, Set<String> roles, int status, int foreign) {

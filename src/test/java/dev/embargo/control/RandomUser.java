@@ -7,6 +7,7 @@ import dev.embargo.control.Model.Message;
 import dev.embargo.control.Model.Sent;
 import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Broker;
+import dev.embargo.harness.Hours;
 import dev.embargo.harness.Http;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
@@ -15,9 +16,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Does one random thing after another to the service and to the model, and compares the replies.
@@ -31,6 +36,9 @@ final class RandomUser {
 
   private final List<String> routes;
   private final List<Sent> sentBefore = new ArrayList<>();
+  private final Map<String, List<String>> routesByRule = new LinkedHashMap<>();
+  private final Set<String> pausedRules = new HashSet<>();
+  private final Set<String> closedRules = new HashSet<>();
   private final Random random;
   private final Http http;
   private final Broker broker;
@@ -39,6 +47,10 @@ final class RandomUser {
     name = "seed" + seed;
     tenants = List.of(name + "-north", name + "-south");
     routes = List.of(name + ".a", name + ".b", "unbound." + name);
+    routes.forEach(route -> routesByRule.put(route, List.of(route)));
+    routesByRule.put(name + ".*", routes.subList(0, 2));
+    routesByRule.put("%23." + name + ".a", routes.subList(0, 1));
+    routesByRule.put("*." + name + ".%23", routes.subList(2, 3));
     model = new Model(routes.get(2));
     translator = new Translator(name, Wait.inSeconds(0));
     random = new Random(seed);
@@ -61,7 +73,7 @@ final class RandomUser {
       case 19 -> restore(anyMessage("cancelled"));
       case 20, 21 -> replay(anyMessage("delivered"));
       case 22 -> shift();
-      default -> pauseOrResume();
+      default -> changeRule();
     }
     model.releaseWhatIsDue();
   }
@@ -280,13 +292,31 @@ final class RandomUser {
         dryRun ? matching.size() : changed);
   }
 
-  private void pauseOrResume() {
-    String route = oneOf(routes);
-    boolean pause = model.paused.add(route) || !model.paused.remove(route);
+  /** Lifts a pause or closed hours more often than not, so that messages go on leaving. */
+  private void changeRule() {
+    boolean ofHours = random.nextBoolean();
+    Set<String> holding = ofHours ? closedRules : pausedRules;
+    String rule =
+        oneOf(
+            List.copyOf(
+                holding.isEmpty() || random.nextInt(3) == 0 ? routesByRule.keySet() : holding));
+    boolean hold = holding.add(rule) || !holding.remove(rule);
+    Instant later = Wait.inSeconds(3600);
+    Instant earlier = Wait.inSeconds(-3600);
+    Map<String, ?> change =
+        ofHours
+            ? Hours.between(hold ? later : earlier, hold ? earlier : later)
+            : hold && random.nextBoolean()
+                ? Map.of("paused", true, "until", later)
+                : Map.of("paused", hold);
     compare(
-        (pause ? "pause " : "resume ") + route,
-        http.put("/destinations?routingKey=" + route, Map.of("paused", pause)).status(),
+        "set " + rule + " to " + change,
+        http.patch("/destinations?routingKey=" + rule, change).status(),
         200);
+    model.paused.clear();
+    Stream.concat(pausedRules.stream(), closedRules.stream())
+        .map(routesByRule::get)
+        .forEach(model.paused::addAll);
   }
 
   private void compare(String action, Object actual, Object expected) {

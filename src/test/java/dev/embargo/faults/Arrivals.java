@@ -32,6 +32,7 @@ final class Arrivals {
   private final Map<String, Long> latestProbes = new HashMap<>();
   private final List<Span> blackouts = new ArrayList<>();
   private final List<Span> standstills = new ArrayList<>();
+  private final List<Span> closedHours = new ArrayList<>();
 
   Arrivals(Ledger ledger, Findings findings) {
     this.ledger = ledger;
@@ -46,6 +47,11 @@ final class Arrivals {
   /** A frozen replica or a silent link lets go of what it has held since then. */
   synchronized void standstillEnds(long since) {
     standstills.add(new Span(since - TRANSIT_MILLIS, System.currentTimeMillis()));
+  }
+
+  /** Of the ordered streams, nothing that falls due from now on may come before then. */
+  synchronized void orderedAreClosedUntil(long opening) {
+    closedHours.add(new Span(System.currentTimeMillis(), opening));
   }
 
   /** Whether probes sent since then have come by every way and through every lane. */
@@ -85,6 +91,11 @@ final class Arrivals {
     Item item = ledger.get(Integer.parseInt(properties.getType()));
     if (at < Math.max(item.start, dueAt)) {
       findings.add(Breach.EARLY, item);
+    }
+    if (item.kind == Kind.ORDERED
+        && closedHours.stream()
+            .anyMatch(closed -> item.start >= closed.from() && at < closed.to())) {
+      findings.add(Breach.OUTSIDE_HOURS, item);
     }
     if (!isIntact(item, delivery, lapsed, dueAt)) {
       findings.add(Breach.ALTERED, item + " came as " + properties);

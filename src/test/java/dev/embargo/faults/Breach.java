@@ -16,6 +16,7 @@ enum Breach {
   TOO_MANY_COPIES,
   OUT_OF_ORDER,
   OVER_RATE_LIMIT,
+  OUTSIDE_HOURS,
   WRONG_OCCURRENCES,
   WRONG_REPLY,
   /** The service ended by itself, or logged an error that it did not expect. */

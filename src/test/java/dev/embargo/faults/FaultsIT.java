@@ -45,7 +45,7 @@ class FaultsIT {
     try (Trial trial = new Trial(site, "selection", SEED, PER_SECOND)) {
       for (Mishap mishap :
           List.of(
-              ServiceFaults.KILL,
+              ClosedHours.KILL,
               GatewayFaults.KILL,
               DatabaseFaults.CUT_AT_COMMIT,
               BrokerFaults.CUT,

@@ -18,6 +18,8 @@ record Stage(Layout layout, int percent, List<Dose> doses) {
               91,
               List.of(
                   new Dose(9, ServiceFaults.KILL),
+                  new Dose(2, ClosedHours.KILL),
+                  new Dose(1, ClosedHours.DATABASE_CRASH),
                   new Dose(1, ServiceFaults.CRASH_LOOP),
                   new Dose(2, ServiceFaults.FREEZE),
                   new Dose(1, ServiceFaults.ROLLING_RESTART),

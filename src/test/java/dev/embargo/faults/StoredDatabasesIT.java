@@ -1,5 +1,6 @@
 package dev.embargo.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,7 +11,9 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
+import dev.embargo.message.TopicPattern;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -36,16 +39,29 @@ class StoredDatabasesIT {
           .header("int16", (short) 7)
           .visibleFrom(FAR_AHEAD);
 
+  /** The rules that were stored for these must go on naming one key each. */
+  private static final List<String> LIKE_PATTERNS = List.of("#", "\\#", "*.*.a*.#");
+
   @RegisterExtension static final Sandbox sandbox = Sandbox.withoutService();
 
   @ParameterizedTest
   @ValueSource(strings = "v1")
   void aStoredDatabaseOpensWholeAndGoesOnWorking(String name) throws IOException {
     load(name);
+    sandbox
+        .database()
+        .execute(
+            "insert into destination_rule (exchange, routing_key, paused, unroutable_ok, holding) select 'embargo.outbound', unnest(?::text[]), true, false, true",
+            (Object) LIKE_PATTERNS.toArray(String[]::new));
     // Or the records that ended long ago would be purged.
     Replica service = sandbox.newReplica().env("EMBARGO_RETENTION", "36500d").start();
     Http http = new Http(service.url());
     JsonNode replies = new ObjectMapper().readTree(FOLDER.resolve(name + ".json").toFile());
+
+    for (String key : LIKE_PATTERNS) {
+      String escaped = URLEncoder.encode(TopicPattern.escape(key), UTF_8);
+      http.send("DELETE", "/destinations?routingKey=" + escaped, null, "If-Match", "*").expect(200);
+    }
 
     Map<String, String> ids = new HashMap<>();
     Map<String, Integer> counts = new HashMap<>();

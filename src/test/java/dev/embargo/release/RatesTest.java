@@ -23,7 +23,7 @@ class RatesTest {
   @Property(seed = "1", tries = 60)
   void aBacklogLeavesAtItsRateAndNeverMoreThanAFifthOfASecondAhead(
       @ForAll @IntRange(min = 1, max = 2_000) int perSecond, @ForAll long seed) {
-    Rules rules = new Rules("", List.of(rule(FIRST_KEY, "a", (double) perSecond)));
+    Rules rules = new Rules("", List.of(rule(FIRST_KEY, "a", (double) perSecond)), Map.of());
 
     List<Double> times = release(rules, 30_000, new Random(seed));
 
@@ -46,7 +46,8 @@ class RatesTest {
             List.of(
                 rule(EXCHANGE, null, (double) perSecond),
                 rule(FIRST_KEY, "a", 1e6),
-                rule(SECOND_KEY, "b", null)));
+                rule(SECOND_KEY, "b", null)),
+            Map.of());
 
     assertThat((double) release(rules, 10_000, new Random(seed)).size())
         .isBetween(perSecond * 9.8, perSecond * 10.2 + 1);
@@ -54,7 +55,8 @@ class RatesTest {
 
   @Test
   void aMessagePassesItsExchangesRuleAndThenItsRoutingKeys() {
-    Rules rules = new Rules("", List.of(rule(EXCHANGE, null, 1.0), rule(FIRST_KEY, "a", 1.0)));
+    Rules rules =
+        new Rules("", List.of(rule(EXCHANGE, null, 1.0), rule(FIRST_KEY, "a", 1.0)), Map.of());
     Destination a = new Destination("out", "a");
 
     assertThat(rules.nextLane(0, a)).isEqualTo(EXCHANGE);
@@ -92,6 +94,6 @@ class RatesTest {
   }
 
   private static Rule rule(int lane, String routingKey, Double perSecond) {
-    return new Rule(lane, "out", routingKey, false, perSecond, false, true, 0);
+    return new Rule(lane, "out", routingKey, 0, null, perSecond, false, true, 0);
   }
 }

@@ -135,6 +135,19 @@ class RoundTripIT {
     expect(
         200,
         api.request(Map.of("paused", true)).queryParam("routingKey", "held").put("/destinations"));
+    Map<String, Object> hours =
+        Map.of(
+            "zone",
+            "Europe/Berlin",
+            "weekly",
+            List.of(Map.of("days", List.of("MON-FRI"), "from", "09:00", "to", "17:00")),
+            "except",
+            List.of("2060-12-24"));
+    expect(
+        200,
+        api.request(Map.of("paused", true, "until", "2060-01-01T00:00:00Z", "hours", hours))
+            .queryParam("routingKey", "office.*")
+            .put("/destinations"));
     expect(
         200,
         api.request(Map.of("perSecond", 2.5, "acceptUnroutable", true))

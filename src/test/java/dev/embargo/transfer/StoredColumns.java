@@ -24,7 +24,7 @@ final class StoredColumns {
           "key_version",
           "key tenant version",
           "destination_rule",
-          "exchange routing_key paused per_second unroutable_ok",
+          "exchange routing_key paused paused_until hours per_second unroutable_ok",
           "recurring_schedule",
           """
           tenant name cron every zone start_at end_at window_length missed since exchange routing_key paused
@@ -46,7 +46,7 @@ final class StoredColumns {
           """
           message_event.number destination_rule.id destination_rule.holding destination_rule.paid_until
           count_change.* state_count.* due_count.* lane_count.* virtual_host.* rule_version.* timer_change.*
-          skipped_ids.* flyway_schema_history.*""",
+          rule_overlap.* recurring_schedule.revision skipped_ids.* flyway_schema_history.*""",
           "these are about what is on its way into this very store",
           "intake_receipt.* read_progress.* key_order.* import_receipt.* scheduled_message.request_key");
 

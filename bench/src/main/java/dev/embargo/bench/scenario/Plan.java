@@ -102,6 +102,7 @@ public record Plan(
         Scenario.CROWD,
         Scenario.UNROUTABLE,
         Scenario.LIMITS,
+        Scenario.HOURS,
         Scenario.EXCHANGES,
         Scenario.CLOSING);
     onEmbargo(
@@ -109,9 +110,9 @@ public record Plan(
         GatewayCosts::settings,
         (embargo, trials) -> new GatewayCosts(embargo, trials).measure(),
         Scenario.GATEWAY);
-RoundTrip trip = new RoundTrip(project, logs);
-onEmbargo("export", Map::of, trip::export, Scenario.EXPORT);
-onEmbargo("import", Map::of, trip::importAndCompare, Scenario.EXPORT);
+    RoundTrip trip = new RoundTrip(project, logs);
+    onEmbargo("export", Map::of, trip::export, Scenario.EXPORT);
+    onEmbargo("import", Map::of, trip::importAndCompare, Scenario.EXPORT);
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }
@@ -149,6 +150,7 @@ onEmbargo("import", Map::of, trip::importAndCompare, Scenario.EXPORT);
     run(Scenario.REFUSED, blockages::refused);
     run(Scenario.UNROUTABLE, crowds::unroutable);
     run(Scenario.LIMITS, crowds::limits);
+    run(Scenario.HOURS, new Pacing(embargo, trials)::hours);
     // Last, because its closing events stay.
     run(Scenario.CLOSING, variety::closing);
   }

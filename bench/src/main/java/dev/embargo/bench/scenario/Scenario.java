@@ -30,6 +30,7 @@ public enum Scenario {
   CROWD,
   UNROUTABLE,
   LIMITS,
+  HOURS,
   EXCHANGES,
   CLOSING,
   DISTANCE,
