@@ -10,8 +10,6 @@ import dev.embargo.bench.load.Http;
 import dev.embargo.bench.load.Shape;
 import dev.embargo.bench.load.Time;
 import dev.embargo.bench.report.Figure;
-import dev.embargo.bench.scenario.Bursts.Burst;
-import dev.embargo.bench.scenario.Bursts.Phase;
 import dev.embargo.bench.system.Embargo;
 import dev.embargo.bench.system.Kind;
 import java.io.IOException;
@@ -47,7 +45,10 @@ final class RoundTrip {
   void export(Embargo embargo, Trials trials) throws Exception {
     int count = trials.effort().of(MESSAGES);
     trials.warmUp(embargo.batches(), Kind.EMBARGO.burst());
-    try (Bursts.Burst burst = trials.bursts().store(embargo.batches(), Shape.PLAIN, trials.effort().of(Kind.EMBARGO.burst()))) {
+    try (Bursts.Burst burst =
+        trials
+            .bursts()
+            .store(embargo.batches(), Shape.PLAIN, trials.effort().of(Kind.EMBARGO.burst()))) {
       burst.finish();
       batchRate = burst.intake().rate();
     }
@@ -66,11 +67,17 @@ final class RoundTrip {
       // The first lines come before the others do, since only a store that is new keeps the ids.
       try (Stream<String> lines = Files.lines(file);
           Http http = embargo.connect()) {
-        http.call("POST", Embargo.API + "/import", String.join("\n", lines.limit(ROUTING_KEYS + 2).toList()));
+        http.call(
+            "POST",
+            Embargo.API + "/import",
+            String.join("\n", lines.limit(ROUTING_KEYS + 2).toList()));
       }
       Bystanders bystanders = new Bystanders(embargo, trials);
       bystanders.measureQuiet();
-      report(trials, "Import", count / besideOthers(embargo, trials, bystanders, "Import", "import", file.toString()));
+      report(
+          trials,
+          "Import",
+          count / besideOthers(embargo, trials, bystanders, "Import", "import", file.toString()));
     } finally {
       Files.deleteIfExists(file);
     }
@@ -81,12 +88,15 @@ final class RoundTrip {
 
   private void report(Trials trials, String what, double rate) {
     trials.report(
-        new Figure(what + " of mixed messages, against REST batch intake", "x").atLeast(LEAST_SHARE_OF_BATCH_INTAKE),
+        new Figure(what + " of mixed messages, against REST batch intake", "x")
+            .atLeast(LEAST_SHARE_OF_BATCH_INTAKE),
         rate / batchRate,
         "%,.0f /s against %,.0f /s".formatted(rate, batchRate));
   }
 
-  private double besideOthers(Embargo embargo, Trials trials, Bystanders bystanders, String what, String... arguments) throws Exception {
+  private double besideOthers(
+      Embargo embargo, Trials trials, Bystanders bystanders, String what, String... arguments)
+      throws Exception {
     long from = trials.soon();
     try (Others others = new Others(embargo, Others.SHAPE, from)) {
       double seconds = run(embargo, arguments);
@@ -120,7 +130,8 @@ final class RoundTrip {
         for (int index = from; index < Math.min(count, from + BATCH); index++) {
           lines.append(request(index)).append('\n');
         }
-        if (http.call("POST", Embargo.API + "/messages/batch", lines.toString()).contains("\"problem\"")) {
+        if (http.call("POST", Embargo.API + "/messages/batch", lines.toString())
+            .contains("\"problem\"")) {
           throw new IOException("Not all of a batch was created");
         }
       }
@@ -133,16 +144,32 @@ final class RoundTrip {
         switch (index % 10) {
           case 0 -> "'key':'key-" + index + "','version':3,'payloadText':'" + text + "'";
           case 1 -> "'visibleTo':'2099-01-01T00:00:00Z','payloadText':'" + text + "'";
-          case 2, 3 -> "'headers':{'n':" + index + ",'f':1.5,'t':{'l':[true,'x']}},'payload':{'text':'" + text + "'}";
-          case 4, 5 -> "'payloadBase64':'" + Base64.getEncoder().encodeToString(text.getBytes(UTF_16)) + "'";
+          case 2, 3 ->
+              "'headers':{'n':"
+                  + index
+                  + ",'f':1.5,'t':{'l':[true,'x']}},'payload':{'text':'"
+                  + text
+                  + "'}";
+          case 4, 5 ->
+              "'payloadBase64':'" + Base64.getEncoder().encodeToString(text.getBytes(UTF_16)) + "'";
           default -> "'messageId':'m-" + index + "','payloadText':'" + text + "'";
         };
-    return ("{'routingKey':'trip." + index % ROUTING_KEYS + "','tenant':'t" + index % 3 + "','delay':1," + more + "}").replace('\'', '"');
+    return ("{'routingKey':'trip."
+            + index % ROUTING_KEYS
+            + "','tenant':'t"
+            + index % 3
+            + "','delay':1,"
+            + more
+            + "}")
+        .replace('\'', '"');
   }
 
   private static void setPaused(Http http, boolean paused) throws IOException {
     for (int key = 0; key < ROUTING_KEYS; key++) {
-      http.call("PUT", Embargo.API + "/destinations?routingKey=trip." + key, "{\"paused\":" + paused + "}");
+      http.call(
+          "PUT",
+          Embargo.API + "/destinations?routingKey=trip." + key,
+          "{\"paused\":" + paused + "}");
     }
   }
 
@@ -160,11 +187,15 @@ final class RoundTrip {
           true,
           (tag, delivery) -> {
             // The time that is left of a window differs from one release to the next.
-            AMQP.BasicProperties properties = delivery.getProperties().builder().expiration(null).build();
+            AMQP.BasicProperties properties =
+                delivery.getProperties().builder().expiration(null).build();
             CRC32C checksum = new CRC32C();
             checksum.update(properties.toFrame(0, 0).getPayload());
             checksum.update(delivery.getBody());
-            digests.merge(delivery.getEnvelope().getRoutingKey(), checksum.getValue(), (before, next) -> before * 31 + next);
+            digests.merge(
+                delivery.getEnvelope().getRoutingKey(),
+                checksum.getValue(),
+                (before, next) -> before * 31 + next);
             arrived.incrementAndGet();
           },
           tag -> {});

@@ -62,8 +62,10 @@ public final class Embargo extends Contender {
             jar, Jvm.flags("BENCH_JAVA_OPTS"), changed, logs.resolve("embargo-restarted.log"));
   }
 
-/** What the command line needs to reach it. */
-public Map<String, String> commandEnvironment() { return replica.commandEnvironment(); }
+  /** What the command line needs to reach it. */
+  public Map<String, String> commandEnvironment() {
+    return replica.commandEnvironment();
+  }
 
   public Http connect() throws IOException {
     return replica.connect();

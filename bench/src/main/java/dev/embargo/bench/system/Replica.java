@@ -66,7 +66,9 @@ public final class Replica implements AutoCloseable {
     return new Http(port, LOGIN_HEADERS);
   }
 
-Map<String, String> commandEnvironment() { return Map.of("EMBARGO_URL", "http://localhost:" + port, "EMBARGO_TOKEN", TOKEN); }
+  Map<String, String> commandEnvironment() {
+    return Map.of("EMBARGO_URL", "http://localhost:" + port, "EMBARGO_TOKEN", TOKEN);
+  }
 
   double startSeconds() {
     return startSeconds;
