@@ -4,6 +4,7 @@ create table import_receipt (
   high       bigint,
   low        bigint,
   kept_until bigint not null,
+  stored_id  bigint not null,   -- of a message from an export, for its replays to find it
   copies     integer not null,  -- a file of plain requests can hold the same line several times
   attempt    bigint not null,   -- the latest import that met it,
   seen       integer not null,  -- how often it has,

@@ -18,7 +18,12 @@ import java.util.function.Consumer;
 /** Reads CSV into plain requests, each with the number of the line in which its row begins. */
 final class CsvRequests {
   /** The row that has the most names of fields, when the file is split at this separator. */
-  private record Header(char separator, long line, List<String> names, long known) {}
+  private record Header(char separator, long line, List<String> names, long known) {
+    /** Whether the file has a space after each separator, which is then no part of a text. */
+    boolean isSpaced() {
+      return names.size() > 1 && names.stream().skip(1).allMatch(name -> name.startsWith(" "));
+    }
+  }
 
   private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
   private static final int LOOK_AHEAD = 64 << 10;
@@ -57,7 +62,7 @@ final class CsvRequests {
         }
         Line request;
         try {
-          request = new Line(line, row.request(cells));
+          request = new Line(line, row.request(header.isSpaced() ? withoutSpacing(cells) : cells));
         } catch (Failure refused) {
           refusals.accept(line, refused.sentence());
           continue;
@@ -75,6 +80,10 @@ final class CsvRequests {
           "From here on nothing was imported, since a quote is out of place; within quotes, write one as two. "
               + broken.getMessage());
     }
+  }
+
+  private static List<String> withoutSpacing(List<String> cells) {
+    return cells.stream().map(cell -> cell.startsWith(" ") ? cell.substring(1) : cell).toList();
   }
 
   private CsvRow rowReader(Header header) {

@@ -23,22 +23,23 @@ public final class ImportReceipts {
    * @param startsAt that of its message, or the time of the import if that is later
    */
   public record Receipt(
-      Digest digest, long startsAt, int copies, long attempt, int seen, long line) {
-    public static Receipt once(Digest digest, long startsAt) {
-      return new Receipt(digest, startsAt, 1, 0, 0, 0);
+      Digest digest, long startsAt, int copies, long attempt, int seen, long line, long storedId) {
+    public static Receipt once(Digest digest, long startsAt, long storedId) {
+      return new Receipt(digest, startsAt, 1, 0, 0, 0, storedId);
     }
 
     public static Receipt none(Digest digest, long now) {
-      return new Receipt(digest, now, 0, 0, 0, 0);
+      return new Receipt(digest, now, 0, 0, 0, 0, 0);
     }
 
     public Receipt metBy(long other, long otherLine) {
       return new Receipt(
-          digest, startsAt, copies, other, other == attempt ? seen + 1 : 1, otherLine);
+          digest, startsAt, copies, other, other == attempt ? seen + 1 : 1, otherLine, storedId);
     }
 
     public Receipt withCopy(long start) {
-      return new Receipt(digest, Math.max(startsAt, start), copies + 1, attempt, seen, line);
+      return new Receipt(
+          digest, Math.max(startsAt, start), copies + 1, attempt, seen, line, storedId);
     }
   }
 
@@ -48,7 +49,7 @@ public final class ImportReceipts {
 
   public static Map<Digest, Receipt> find(Tx tx, Collection<Digest> digests) {
     return tx.map(
-        "select high, low, kept_until, copies, attempt, seen, line from import_receipt where high = any(?)",
+        "select high, low, kept_until, copies, attempt, seen, line, stored_id from import_receipt where high = any(?)",
         row -> {
           Digest digest = new Digest(row.getLong(1), row.getLong(2));
           return Map.entry(
@@ -59,7 +60,8 @@ public final class ImportReceipts {
                   row.getInt(4),
                   row.getLong(5),
                   row.getInt(6),
-                  row.getLong(7)));
+                  row.getLong(7),
+                  row.getLong(8)));
         },
         Ids.of(digests, Digest::high));
   }
@@ -67,17 +69,18 @@ public final class ImportReceipts {
   /** Two imports that write the same receipt collide, and the second runs again. */
   public static void insert(Tx tx, List<Receipt> receipts) {
     tx.copy(
-        "copy import_receipt (high, low, kept_until, copies, attempt, seen, line) from stdin binary",
+        "copy import_receipt (high, low, kept_until, copies, attempt, seen, line, stored_id) from stdin binary",
         receipts,
         (out, receipt) ->
-            out.row(7)
+            out.row(8)
                 .bigint(receipt.digest().high())
                 .bigint(receipt.digest().low())
                 .bigint(receipt.startsAt() + KEPT_MILLIS)
                 .integer(receipt.copies())
                 .bigint(receipt.attempt())
                 .integer(receipt.seen())
-                .bigint(receipt.line()));
+                .bigint(receipt.line())
+                .bigint(receipt.storedId()));
   }
 
   /** Removes these receipts as they were read, and none that another import has written since. */

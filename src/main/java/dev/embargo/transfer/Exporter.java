@@ -14,6 +14,7 @@ import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
 import dev.embargo.store.ExportTable;
 import dev.embargo.store.Filter;
+import dev.embargo.store.Ids;
 import dev.embargo.store.ScheduleRow;
 import dev.embargo.store.ScheduleTable;
 import jakarta.inject.Singleton;
@@ -41,6 +42,7 @@ public final class Exporter {
   private static final Set<String> SCOPES = Set.of("tenant", "vhost");
 
   private static final int PAGE = 1_000;
+  private static final long LONGEST_TRANSACTION_MILLIS = 30_000;
 
   private final Database database;
   private final Destinations destinations;
@@ -60,7 +62,8 @@ public final class Exporter {
     boolean whole = SCOPES.containsAll(given.keySet());
     Scope scope = new Scope(filter.hosts(), filter.tenant());
     long now = database.statements(ClockReading::now);
-    MessageWalk walk = new MessageWalk(database, filter, ended || filter.state() != null);
+    MessageWalk walk =
+        new MessageWalk(database, filter, ended || filter.state() != null, this::isOurs);
     return stream -> {
       LineWriter out = new LineWriter(mapper, stream);
       out.frame(ExportFormat.line(Kind.START).put("at", LineValues.time(now)));
@@ -68,18 +71,23 @@ public final class Exporter {
         writeRules(out, scope, caller);
       }
       while (walk.hasMore()) {
-        for (var message : walk.next()) {
-          out.line(MessageLine.of(message));
+        for (MessageLine message : walk.next()) {
+          out.line(message);
         }
         out.keepAlive();
       }
       if (whole) {
         writeVersions(out, scope);
-        writeSchedules(out, scope);
+        writeSchedules(out, scope, walk, now - LONGEST_TRANSACTION_MILLIS);
       }
       out.frame(ExportFormat.line(Kind.END).put(ExportFormat.LINES, out.lines()));
       return out.lines();
     };
+  }
+
+  /** A deployment with another prefix can share the database, and delivers its own messages. */
+  private boolean isOurs(VirtualHost vhost) {
+    return vhost.prefix().equals(hosts.byDefault().prefix());
   }
 
   private void writeRules(LineWriter out, Scope scope, Caller caller) throws IOException {
@@ -97,7 +105,8 @@ public final class Exporter {
       page = database.statements(tx -> ExportTable.versionsAfter(tx, after, PAGE));
       for (ExportTable.Version seen : page) {
         ScheduleKey key = seen.key();
-        if (scope.covers(key.vhost())
+        if (isOurs(key.vhost())
+            && scope.covers(key.vhost())
             && (scope.tenant() == null || scope.tenant().equals(key.tenant()))) {
           out.line(
               new VersionLine(
@@ -114,7 +123,8 @@ public final class Exporter {
   }
 
   /** A page leaves out the messages, which can be large, so each schedule is then read alone. */
-  private void writeSchedules(LineWriter out, Scope scope) throws IOException {
+  private void writeSchedules(LineWriter out, Scope scope, MessageWalk walk, long began)
+      throws IOException {
     List<ScheduleRow> page = List.of();
     do {
       Cursor after =
@@ -122,7 +132,12 @@ public final class Exporter {
       page = database.statements(tx -> ScheduleTable.page(tx, scope, after, PAGE));
       for (ScheduleRow listed : page) {
         Optional<ScheduleRow> row = database.statements(tx -> ScheduleTable.find(tx, listed.key()));
-        if (row.isPresent()) {
+        if (row.isPresent() && isOurs(listed.key().vhost())) {
+          // It has moved on past whatever it has made since the messages were read.
+          for (MessageLine late :
+              walk.acceptedAfter(Ids.of(row.get().progress().latestIds()), began)) {
+            out.line(late);
+          }
           out.line(ScheduleLine.of(row.get()));
         }
       }

@@ -68,7 +68,7 @@ final class MessageImport {
             .filter(Objects::nonNull)
             .map(WholeMessage::row)
             .toList();
-    if (!scope.dryRun()) {
+    if (scope.keepsIds() && !scope.dryRun()) {
       database.change(tx -> IdRanges.makeRoomFor(tx, Ids.of(rows, MessageRow::id)));
     }
     return database.transaction(
@@ -76,9 +76,11 @@ final class MessageImport {
           long now = ClockReading.now(tx);
           Placement placement =
               new Placement(
-                  IdRanges.neverGivenOut(tx, scope.dryRun()), new NewIds(tx, scope.dryRun()), now);
-          placement.imported.addAll(
-              ImportReceipts.find(tx, lines.stream().map(Incoming::digest).toList()).keySet());
+                  scope.keepsIds() ? IdRanges.neverGivenOut(tx, scope.dryRun()) : id -> false,
+                  new NewIds(tx, scope.dryRun()),
+                  now);
+          ImportReceipts.find(tx, lines.stream().flatMap(Incoming::digests).distinct().toList())
+              .forEach((digest, receipt) -> placement.imported.put(digest, receipt.storedId()));
           readKeys(tx, rows, placement);
           readTwins(tx, rows, placement);
           List<LineResult> results = new ArrayList<>();
@@ -92,6 +94,7 @@ final class MessageImport {
           if (!scope.dryRun()) {
             restoring.restore(tx, List.copyOf(placement.added.values()), now);
             cancelling.replace(tx, Ids.of(placement.replaced));
+            cancelling.stopReplays(tx, Ids.of(placement.corrected));
             ImportReceipts.insert(tx, placement.receipts);
           }
           return results;

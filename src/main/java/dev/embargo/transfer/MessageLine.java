@@ -39,6 +39,7 @@ public record MessageLine(
     @Nullable String onClose,
     @Nullable String closes,
     @Nullable String replays,
+    @Nullable String replaysOrigin,
     @Nullable String messageId,
     @Nullable String correlationId,
     @Nullable String type,
@@ -90,7 +91,13 @@ public record MessageLine(
   /** In {@code statedFrom}, for a start that could not be read. */
   static final String UNREADABLE = "unreadable";
 
-  static MessageLine of(WholeMessage message) {
+  /** What tells a line without an {@code origin} from all others. */
+  static String originOf(String id, @Nullable String acceptedAt, @Nullable String messageId) {
+    return id + " " + acceptedAt + " " + messageId;
+  }
+
+  /** Takes the message that it replays, if that is still kept. */
+  static MessageLine of(WholeMessage message, @Nullable MessageRow original) {
     MessageRow row = message.row();
     Addressing addressing = row.addressing();
     Content content = row.content();
@@ -115,6 +122,12 @@ public record MessageLine(
         addressing.onClose(),
         idText(row.origin().closes()),
         idText(row.origin().replays()),
+        original == null
+            ? null
+            : originOf(
+                Long.toString(original.id()),
+                time(original.origin().acceptedAt()),
+                original.content().messageId()),
         content.messageId(),
         content.correlationId(),
         content.type(),
@@ -143,7 +156,7 @@ public record MessageLine(
             : stated.equals(Window.UNREADABLE) ? UNREADABLE : time(stated.start()),
         stated == null ? null : time(stated.endOrNull()),
         standing.history().isEmpty() ? null : history(standing),
-        closingEvent == null ? null : of(closingEvent),
+        closingEvent == null ? null : of(closingEvent, null),
         content.envelope(),
         row.parked() ? null : content.body());
   }

@@ -21,6 +21,7 @@ import dev.embargo.message.Ending;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Numbers;
+import dev.embargo.message.Property;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
@@ -33,7 +34,9 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +46,21 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 final class MessageLineReader {
-  /** A checked line. Its rows have the ids from the line, or zero. */
-  record Incoming(long line, Digest digest, WholeMessage message) {}
+  /**
+   * A checked line. Its rows have the ids from the line, or zero.
+   *
+   * @param original in a replay, the digest of what it sends again
+   */
+  record Incoming(
+      long line,
+      Digest digest,
+      @Nullable Digest closingEvent,
+      @Nullable Digest original,
+      WholeMessage message) {
+    Stream<Digest> digests() {
+      return Stream.of(digest, closingEvent, original).filter(Objects::nonNull);
+    }
+  }
 
   private static final Pattern FINGERPRINT = Pattern.compile("([0-9a-f]{16}){2,3}");
   private static final byte[] NO_PROPERTIES = new Envelope().encode();
@@ -74,21 +90,34 @@ final class MessageLineReader {
       }
       message = new WholeMessage(message.row(), message.standing(), event);
     }
-    String origin =
-        line.origin() != null
-            ? line.origin()
-            : String.join(
-                " ", required("id or origin", line.id()), line.acceptedAt(), line.messageId());
-    String owner =
-        message.row().addressing().tenant() + "\0" + message.row().addressing().vhost().stored();
-    return new Incoming(number, Digest.of(owner.getBytes(UTF_8), origin.getBytes(UTF_8)), message);
+    Addressing owner = message.row().addressing();
+    String original = line.replaysOrigin();
+    return new Incoming(
+        number,
+        digest(owner, originOf(line)),
+        closing == null ? null : digest(owner, originOf(closing)),
+        original == null ? null : digest(owner, original),
+        message);
+  }
+
+  private static String originOf(MessageLine line) {
+    String origin = line.origin();
+    return origin != null
+        ? origin
+        : MessageLine.originOf(
+            required("id or origin", line.id()), line.acceptedAt(), line.messageId());
+  }
+
+  private static Digest digest(Addressing owner, String origin) {
+    return Digest.of(
+        (owner.tenant() + "\0" + owner.vhost().stored()).getBytes(UTF_8), origin.getBytes(UTF_8));
   }
 
   private WholeMessage whole(MessageLine line, ImportScope scope, long now) {
     State state = line.state() == null ? State.SCHEDULED : State.of(line.state());
     boolean valid =
-        state != State.REJECTED
-            && !(state == State.CANCELLED && Boolean.TRUE.equals(line.neverValid()));
+        !((state == State.REJECTED || state == State.CANCELLED)
+            && Boolean.TRUE.equals(line.neverValid()));
     Long start = millis("visibleFrom", line.visibleFrom());
     Addressing addressing = addressing(line, scope, valid);
     Content content = content(line, state);
@@ -102,7 +131,7 @@ final class MessageLineReader {
     }
     MessageRow row =
         new MessageRow(
-            scope.keepsIds() ? requireNonNullElse(id("id", line.id()), 0L) : 0,
+            requireNonNullElse(id("id", line.id()), 0L),
             new MessageRow.Origin(
                 Math.min(now, requireNonNullElse(millis("acceptedAt", line.acceptedAt()), now)),
                 requireNonNullElse(text(line.wayIn()), "import"),
@@ -163,6 +192,9 @@ final class MessageLineReader {
           name(line.appId()));
     }
     Envelope decoded = Envelope.decode(envelope);
+    if (messageId != null && !Content.hasMessageId(decoded)) {
+      decoded.setText(Property.MESSAGE_ID, messageId);
+    }
     limits.check(decoded, body.length);
     return Content.of(decoded, body);
   }

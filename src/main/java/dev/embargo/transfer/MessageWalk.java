@@ -2,6 +2,7 @@ package dev.embargo.transfer;
 
 import dev.embargo.lifecycle.WholeMessage;
 import dev.embargo.message.Caller;
+import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Cursor;
 import dev.embargo.store.Database;
 import dev.embargo.store.ExportTable;
@@ -15,11 +16,13 @@ import dev.embargo.store.Tx;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,12 +39,14 @@ final class MessageWalk {
   private final Database database;
   private final Filter filter;
   private final boolean ended;
+  private final Predicate<VirtualHost> ours;
   private final Deque<Entry> chosen = new ArrayDeque<>();
   private long lastId;
   private @Nullable Cursor cursor;
   private boolean reachedEnd;
 
-  MessageWalk(Database database, Filter filter, boolean ended) {
+  MessageWalk(Database database, Filter filter, boolean ended, Predicate<VirtualHost> ours) {
+    this.ours = ours;
     this.database = database;
     this.filter = filter;
     this.ended = ended;
@@ -52,7 +57,7 @@ final class MessageWalk {
   }
 
   /** May be empty before the end. */
-  List<WholeMessage> next() {
+  List<MessageLine> next() {
     if (chosen.isEmpty()) {
       long[] ids = nextIds();
       chosen.addAll(database.transaction(tx -> choose(tx, ids)));
@@ -62,7 +67,40 @@ final class MessageWalk {
       bytes += chosen.getFirst().size();
       some.add(chosen.removeFirst());
     }
-    return some.isEmpty() ? List.of() : database.transaction(tx -> read(tx, some));
+    return some.isEmpty() ? List.of() : database.transaction(tx -> lines(tx, read(tx, some)));
+  }
+
+  /**
+   * Those of these messages that came after a moment, and that the walk may have been too early
+   * for.
+   */
+  List<MessageLine> acceptedAfter(long[] ids, long moment) {
+    return database.transaction(
+        tx -> {
+          List<MessageRow> late =
+              MessageTable.read(tx, ids, false).stream()
+                  .filter(row -> row.origin().acceptedAt() > moment)
+                  .toList();
+          return late.isEmpty()
+              ? List.of()
+              : lines(tx, read(tx, choose(tx, Ids.of(late, MessageRow::id))));
+        });
+  }
+
+  private List<MessageLine> lines(Tx tx, List<WholeMessage> messages) {
+    List<Long> replayed =
+        messages.stream()
+            .map(message -> message.row().origin().replays())
+            .filter(Objects::nonNull)
+            .toList();
+    Map<Long, MessageRow> originals = new HashMap<>();
+    if (!replayed.isEmpty()) {
+      MessageTable.read(tx, Ids.of(replayed), false).forEach(row -> originals.put(row.id(), row));
+    }
+    return messages.stream()
+        .filter(message -> ours.test(message.row().addressing().vhost()))
+        .map(message -> MessageLine.of(message, originals.get(message.row().origin().replays())))
+        .toList();
   }
 
   /**

@@ -14,12 +14,10 @@ import dev.embargo.store.Standing;
 import dev.embargo.transfer.MessageLineReader.Incoming;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +38,7 @@ final class Placement {
   }
 
   // What the store holds that bears on the lines. The caller fills these in.
-  final Set<Digest> imported = new HashSet<>();
+  final Map<Digest, Long> imported = new HashMap<>();
   private final Map<Long, MessageRow> byId = new HashMap<>();
   private final Map<Twin, MessageRow> byFingerprint = new HashMap<>();
   final Map<ScheduleKey, Known> latest = new HashMap<>();
@@ -49,6 +47,7 @@ final class Placement {
   // What has been decided.
   final Map<Long, WholeMessage> added = new LinkedHashMap<>();
   final List<Long> replaced = new ArrayList<>();
+  final List<Long> corrected = new ArrayList<>();
   final List<Receipt> receipts = new ArrayList<>();
 
   private final LongPredicate neverGivenOut;
@@ -71,7 +70,7 @@ final class Placement {
   boolean place(Incoming incoming) {
     WholeMessage message = incoming.message();
     MessageRow row = message.row();
-    if (imported.contains(incoming.digest()) || isHere(row)) {
+    if (imported.containsKey(incoming.digest()) || isHere(row)) {
       return false;
     }
     ScheduleKey key = row.addressing().scheduleKey();
@@ -90,17 +89,40 @@ final class Placement {
     if (!newer && message.state() == State.SCHEDULED) {
       message = message.endedBy(Ending.REPLACED);
     }
-    WholeMessage placed = numbered(message, keepsId, keepsId ? row.origin().closes() : null);
+    WholeMessage placed =
+        numbered(
+            message,
+            keepsId,
+            keepsId ? row.origin().closes() : null,
+            originalOf(incoming, keepsId));
     added.put(placed.row().id(), placed);
     if (key != null && newer && row.identity().valid()) {
       replace(holder);
       latest.put(key, new Known(placed.row(), placed.state() == State.SCHEDULED));
     }
-    imported.add(incoming.digest());
-    receipts.add(
-        Receipt.once(
-            incoming.digest(), Math.max(now, Objects.requireNonNullElse(row.startsAt(), now))));
+    long start = Math.max(now, Objects.requireNonNullElse(row.startsAt(), now));
+    remember(incoming.digest(), placed, start);
+    Digest ofEvent = incoming.closingEvent();
+    WholeMessage event = placed.closingEvent();
+    if (ofEvent != null && event != null) {
+      remember(ofEvent, event, start);
+    }
     return true;
+  }
+
+  private void remember(Digest digest, WholeMessage placed, long start) {
+    if (imported.putIfAbsent(digest, placed.row().id()) == null) {
+      receipts.add(Receipt.once(digest, start, placed.row().id()));
+    }
+  }
+
+  /**
+   * The id that a replay's original has here. Its old one holds only if no stranger can have it.
+   */
+  private @Nullable Long originalOf(Incoming incoming, boolean keepsId) {
+    Long here = imported.get(incoming.original());
+    Long stated = incoming.message().row().origin().replays();
+    return here == null && keepsId && stated != null && isFree(stated) ? stated : here;
   }
 
   /**
@@ -111,6 +133,7 @@ final class Placement {
     MessageRow sameId = byId.get(row.id());
     if (sameId != null
         && sameId.addressing().vhost().equals(row.addressing().vhost())
+        && sameId.addressing().tenant().equals(row.addressing().tenant())
         && sameId.origin().acceptedAt() == row.origin().acceptedAt()
         && sameId.content().messageId().equals(row.content().messageId())) {
       return true;
@@ -148,6 +171,9 @@ final class Placement {
   }
 
   private void replace(@Nullable Known holder) {
+    if (holder != null) {
+      corrected.add(holder.row().id());
+    }
     if (holder != null && holder.scheduled()) {
       long id = holder.row().id();
       if (added.computeIfPresent(id, (same, message) -> message.endedBy(Ending.REPLACED)) == null) {
@@ -156,12 +182,11 @@ final class Placement {
     }
   }
 
-  private WholeMessage numbered(WholeMessage message, boolean keepsId, @Nullable Long closes) {
+  private WholeMessage numbered(
+      WholeMessage message, boolean keepsId, @Nullable Long closes, @Nullable Long replays) {
     MessageRow given = message.row();
     long id = keepsId ? given.id() : newIds.getAsLong();
-    MessageRow.Origin origin = given.origin();
-    // Under a new id, its original has one too, and the old one would name a stranger.
-    MessageRow row = given.movedTo(id, origin.linkedTo(closes, keepsId ? origin.replays() : null));
+    MessageRow row = given.movedTo(id, given.origin().linkedTo(closes, replays));
     if (byFingerprint.containsKey(Twin.of(row))) {
       row = row.with(MessageRow.Identity.unique(row.content(), row.identity().valid()));
     }
@@ -173,6 +198,6 @@ final class Placement {
         row,
         // A turn is drawn like an id, and two timers must not share one.
         turn == null || (keepsId && isFree(turn)) ? standing : standing.withoutTurn(),
-        event == null ? null : numbered(event, isFree(event.row().id()), id));
+        event == null ? null : numbered(event, isFree(event.row().id()), id, null));
   }
 }

@@ -29,6 +29,7 @@ class CsvRequestsTest {
         "sep=;\nReminders\n\nROUTING_KEY;visible-from;payload_text;\n a ;2030-01-03T09:00:00Z\u00A0;Grüße;",
         "routing_key\tvisible_from\tkey\tpayload_text\ra\t2030-01-03T09:00:00Z\t\\N\tGrüße\r",
         "\"routingKey\", \"visibleFrom\", key, \"payloadText\"\n\"a\", \"2030-01-03T09:00:00Z\",NULL, \"Grüße\"",
+        "routingKey, visibleFrom, payloadText\na, 2030-01-03T09:00:00Z, Grüße",
         HEADER + HEADER + "a,2030-01-03T09:00:00Z,Grüße",
       })
   void aFileGivesTheSameRequestHoweverItWasSaved(String csv) throws IOException {

@@ -188,6 +188,83 @@ class CommandLineIT {
   }
 
   @Test
+  void aTenantsImportIntoTheStoreThatItCameFromDoublesNothing() {
+    schedule(RestMessage.to("again").waiting().with("tenant", "acme"));
+
+    assertThat(
+            importAs("acme", as("acme").get("/export?routingKey=again").asString())
+                .path("present")
+                .asInt())
+        .isOne();
+  }
+
+  @Test
+  void whatAnotherDeploymentKeepsInTheDatabaseIsNotExported() {
+    String id = schedule(RestMessage.to("shared").waiting());
+    sandbox
+        .database()
+        .execute(
+            "update scheduled_message set vhost = replace(vhost, 'embargo', 'other') where id = "
+                + id);
+
+    assertThat(as("admin").get("/export?routingKey=shared").asString().lines()).hasSize(2);
+  }
+
+  @Test
+  void aMessageThatIsRejectedInDoubtStaysValid() {
+    importAs(
+        "admin",
+        line(
+            "doubt",
+            "'exchange':'embargo.outbound','key':'doubt','state':'rejected','code':'overtaken','reason':'In doubt.'"));
+
+    assertThat(stored("key = 'doubt' and valid")).isOne();
+  }
+
+  @Test
+  void underNewIdsAReplayStillNamesItsOriginalAndACorrectionStopsIt() {
+    String out = "'exchange':'embargo.outbound','messageId':'replayed',";
+    String accepted = "2020-01-01T00:00:00Z";
+    importAs(
+        "acme",
+        line(
+            "7 " + accepted + " replayed",
+            out + "'id':'7','key':'replayed','state':'delivered','acceptedAt':'" + accepted + "'"));
+    importAs(
+        "acme",
+        line(
+            "replay",
+            out + "'id':'8','replays':'7','replaysOrigin':'7 " + accepted + " replayed'"));
+    assertThat(as("acme").get("/export?messageId=replayed").asString())
+        .contains("\"key\":\"replayed\"", " " + accepted + " replayed\"");
+
+    importAs("acme", line("correction", out + "'key':'replayed'"));
+
+    assertThat(
+            sandbox
+                .database()
+                .column(
+                    "select state from message_record where message_id = 'replayed' order by id"))
+        .containsExactly("delivered", "replaced", "scheduled");
+  }
+
+  @Test
+  void anOccurrenceThatTheWalkMayHaveMissedComesBeforeItsSchedule() {
+    expect(
+        201,
+        as("admin")
+            .body("{\"every\": \"5s\", \"message\": {\"routingKey\": \"tick\", \"payload\": 1}}")
+            .put("/schedules/tick?tenant=ticks"));
+
+    List<String> lines = as("admin").get("/export?tenant=ticks").asString().lines().toList();
+    expect(200, as("admin").delete("/schedules/tick?tenant=ticks"));
+
+    // Once from the walk, and once more since it is so recent.
+    assertThat(lines.subList(0, lines.size() - 2)).filteredOn(lines.get(1)::equals).hasSize(2);
+    assertThat(lines.get(lines.size() - 2)).contains("\"kind\":\"schedule\"");
+  }
+
+  @Test
   void theLargestBodyGoesOutAndInWithinTheHeap() {
     sandbox
         .broker()
