@@ -11,6 +11,7 @@ import dev.embargo.store.EarlierMessages;
 import dev.embargo.store.EarlierMessages.Earlier;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +43,7 @@ final class ExistingMessages {
     Set<ScheduleKey> keys = new HashSet<>();
     Set<ScheduleKey> versioned = new HashSet<>();
     Set<ScheduleKey> withoutStart = new HashSet<>();
-    LongStream.Builder fingerprints = LongStream.builder();
+    List<Fingerprint> fingerprints = new ArrayList<>();
     for (Instruction instruction : instructions) {
       ScheduleKey key = instruction.key();
       if (key != null) {
@@ -59,7 +59,7 @@ final class ExistingMessages {
         Optional.ofNullable(reject.keyThroughGateway()).ifPresent(keys::add);
       } else if (instruction instanceof Instruction.Schedule schedule
           && schedule.fingerprint() != null) {
-        fingerprints.add(schedule.fingerprint().high());
+        fingerprints.add(schedule.fingerprint());
       }
     }
 
@@ -77,7 +77,7 @@ final class ExistingMessages {
           .filter(rejected -> rejected.id() != readmitted)
           .forEach(rejected -> existing.under(rejected.key()).add(rejected));
     }
-    for (Earlier earlier : EarlierMessages.withFingerprints(tx, fingerprints.build().toArray())) {
+    for (Earlier earlier : EarlierMessages.withFingerprints(tx, fingerprints)) {
       existing.byFingerprint.put(
           new Likeness(earlier.vhost(), earlier.fingerprint()), new ExistingMessage(earlier));
     }

@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class KeysResource {
   private final Lookups lookups;
   private final Cancellations cancellations;
+  private final ContentViews views;
   private final Callers callers;
 
-  KeysResource(Lookups lookups, Cancellations cancellations, Callers callers) {
+  KeysResource(Lookups lookups, Cancellations cancellations, ContentViews views, Callers callers) {
+    this.views = views;
     this.lookups = lookups;
     this.cancellations = cancellations;
     this.callers = callers;
@@ -42,9 +44,7 @@ public final class KeysResource {
       @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
-    return DetailView.response(
-        lookups.detail(lookups.latestUnder(key, vhost, tenant, caller), caller),
-        callers.seesContent());
+    return views.detail(lookups.latestUnder(key, vhost, tenant, caller));
   }
 
   @DELETE
@@ -58,8 +58,6 @@ public final class KeysResource {
       @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant) {
     Caller caller = callers.current();
-    return DetailView.response(
-        lookups.detail(cancellations.byKey(key, vhost, tenant, caller), caller),
-        callers.seesContent());
+    return views.detail(cancellations.byKey(key, vhost, tenant, caller));
   }
 }

@@ -64,6 +64,7 @@ public final class MessagesResource {
   private final Retries retries;
   private final JsonRequests requests;
   private final DraftParser parser;
+  private final ContentViews views;
   private final Callers callers;
 
   MessagesResource(
@@ -75,7 +76,9 @@ public final class MessagesResource {
       Retries retries,
       JsonRequests requests,
       DraftParser parser,
+      ContentViews views,
       Callers callers) {
+    this.views = views;
     this.lookups = lookups;
     this.totals = totals;
     this.cancellations = cancellations;
@@ -178,9 +181,9 @@ public final class MessagesResource {
     }
     Filter filter = Filter.of(given, callers.current());
     Lookups.Page page = lookups.list(filter, cursor, Numbers.whole("limit", limit));
-    boolean content = callers.seesContent();
+
     return new MessagePage(
-        page.items().stream().map(message -> MessageView.of(message, content)).toList(),
+        views.records(page.items()),
         page.next(),
         total.equals("true") ? totals.of(filter, given.keySet()) : null);
   }
@@ -195,8 +198,7 @@ public final class MessagesResource {
   }
 
   private Response detail(String id) {
-    return DetailView.response(
-        lookups.detail(Ids.parse(id), callers.current()), callers.seesContent());
+    return views.detail(Ids.parse(id));
   }
 
   @PATCH
@@ -263,7 +265,7 @@ public final class MessagesResource {
   @APIResponseSchema(DetailView.class)
   @RolesAllowed(Role.OPERATOR)
   public Response retry(@PathParam("id") String id) {
-    retries.byId(Ids.parse(id), callers.current());
+    views.quoting(Ids.parse(id), () -> retries.byId(Ids.parse(id), callers.current()));
     return detail(id);
   }
 }

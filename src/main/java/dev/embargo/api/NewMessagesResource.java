@@ -90,8 +90,7 @@ public final class NewMessagesResource {
     MessageView view =
         admitted instanceof AdmissionResult.Stored stored
             ? MessageView.of(stored.message())
-            : MessageView.of(
-                lookups.detail(admitted.id(), caller).message(), callers.seesContent());
+            : MessageView.of(lookups.detail(admitted.id(), caller).message(), false);
     return Response.status(result.status())
         .header(HttpHeaders.LOCATION, MessagesResource.PATH + "/" + view.id())
         .entity(view)

@@ -2,6 +2,7 @@ package dev.embargo.api;
 
 import dev.embargo.access.Role;
 import dev.embargo.control.Lookups;
+import dev.embargo.control.Readings;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
@@ -9,6 +10,7 @@ import dev.embargo.store.BodyPieces;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.MessageRecord;
+import dev.embargo.store.ReadingTable;
 import dev.embargo.store.Records;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
@@ -29,13 +31,13 @@ public final class PayloadResource {
   private static final Pattern PLAIN_MEDIA_TYPE =
       Pattern.compile("[\\w.+-]+/[\\w.+-]+(; ?charset=(utf|UTF)-8)?");
 
-  private static final int PIECE_BYTES = 128 << 10;
-
   private final Lookups lookups;
   private final Database database;
+  private final Readings readings;
   private final Callers callers;
 
-  PayloadResource(Lookups lookups, Database database, Callers callers) {
+  PayloadResource(Lookups lookups, Database database, Readings readings, Callers callers) {
+    this.readings = readings;
     this.lookups = lookups;
     this.database = database;
     this.callers = callers;
@@ -57,10 +59,11 @@ public final class PayloadResource {
     }
     // The first piece is read before the reply begins, so that a failure can still be a problem.
     byte[] first = piece(detail.message(), 0);
+    readings.record(caller, ReadingTable.What.BODY, detail.message().id);
     StreamingOutput body =
         out -> {
           out.write(first);
-          for (int offset = first.length; offset < size; offset += PIECE_BYTES) {
+          for (int offset = first.length; offset < size; offset += BodyPieces.BYTES) {
             out.write(piece(detail.message(), offset));
           }
         };
@@ -79,7 +82,7 @@ public final class PayloadResource {
 
   private byte[] piece(MessageRecord message, int offset) {
     return database
-        .statements(tx -> BodyPieces.read(tx, message, offset, PIECE_BYTES))
+        .statements(tx -> BodyPieces.read(tx, message, offset))
         .orElseThrow(
             () ->
                 Refusal.of(

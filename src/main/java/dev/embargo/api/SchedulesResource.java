@@ -42,11 +42,18 @@ public final class SchedulesResource {
   private final Schedules schedules;
   private final Lookups lookups;
   private final JsonRequests requests;
+  private final ContentViews views;
   private final Callers callers;
   private final Limits limits;
 
   SchedulesResource(
-      Schedules schedules, Lookups lookups, JsonRequests requests, Callers callers, Limits limits) {
+      Schedules schedules,
+      Lookups lookups,
+      JsonRequests requests,
+      ContentViews views,
+      Callers callers,
+      Limits limits) {
+    this.views = views;
     this.schedules = schedules;
     this.lookups = lookups;
     this.requests = requests;
@@ -103,8 +110,7 @@ public final class SchedulesResource {
       @PathParam("name") String name,
       @QueryParam("vhost") @Nullable String vhost,
       @QueryParam("tenant") @Nullable String tenant) {
-    return RecurringView.of(schedules.get(key(name, vhost, tenant)), callers.seesContent())
-        .reply(Response.Status.OK);
+    return views.schedule(schedules.get(key(name, vhost, tenant))).reply(Response.Status.OK);
   }
 
   @DELETE

@@ -50,6 +50,8 @@ public interface Settings {
 
   Gateway gateway();
 
+  Encryption encryption();
+
   Retry retry();
 
   Limits limits();
@@ -68,6 +70,11 @@ public interface Settings {
     Optional<String> vhost();
 
     Optional<String> tenant();
+  }
+
+  /** The keys that seal content in the database. The first one encrypts. */
+  interface Encryption {
+    Optional<List<String>> keys();
   }
 
   /** How an OIDC access token is tied to a tenant. */

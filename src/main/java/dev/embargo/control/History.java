@@ -73,6 +73,16 @@ public final class History {
                         event.actor,
                         event.detail,
                         Before.of(event))));
+    detail
+        .readings()
+        .forEach(
+            reading ->
+                timed.add(
+                    new Entry(
+                        Instant.ofEpochMilli(reading.at()),
+                        "read",
+                        reading.reader(),
+                        reading.what().sentence)));
     if (message.endedAt != null) {
       timed.add(
           new Entry(Instant.ofEpochMilli(message.endedAt), message.state, null, message.reason));

@@ -18,9 +18,13 @@ public record Fingerprint(long high, long low) {
 
   /** The fingerprint of {@code parts} under a message id as the store spells it. */
   public static Fingerprint of(String messageId, byte[]... parts) {
-    ByteBuffer digest = digest(parts);
+    return new Fingerprint(leastHigh(messageId), 0).withRest(digest(parts));
+  }
+
+  /** One for the same message id, with all other bits from a digest. */
+  public Fingerprint withRest(ByteBuffer digest) {
     return new Fingerprint(
-        leastHigh(messageId) | (digest.getLong() & TAIL_OF_HIGH), digest.getLong());
+        (high & ~TAIL_OF_HIGH) | (digest.getLong() & TAIL_OF_HIGH), digest.getLong());
   }
 
   /** One that can be found by its message id but equals no other. */

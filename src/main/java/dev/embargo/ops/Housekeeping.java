@@ -12,6 +12,7 @@ import dev.embargo.store.Database;
 import dev.embargo.store.ImportReceipts;
 import dev.embargo.store.KeyOrderTable;
 import dev.embargo.store.Locks;
+import dev.embargo.store.ReadingTable;
 import dev.embargo.store.Retention;
 import dev.embargo.store.RuleTable;
 import dev.embargo.store.TimerTable;
@@ -94,6 +95,7 @@ final class Housekeeping {
         () -> {
           database.statements(Retention::purgeTimerChanges);
           inSteps(tx -> KeyOrderTable.purge(tx, STEP));
+          inSteps(tx -> ReadingTable.purge(tx, retention, STEP));
           inSteps(tx -> ImportReceipts.purge(tx, STEP));
           inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
           if (database.statements(RuleTable::anySpent)) {

@@ -6,10 +6,13 @@ import dev.embargo.config.WrongSetting;
 import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
 import dev.embargo.store.IdRanges;
+import dev.embargo.store.Keyring;
+import dev.embargo.store.Resealing;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.List;
 import org.jboss.logging.Logger;
 
 /** Stops a start that would be unsafe, before any loop runs. */
@@ -19,6 +22,14 @@ final class StartupChecks {
     if (!database.isUnicode()) {
       throw new WrongSetting(
           "quarkus.datasource.jdbc.url", "must name a database whose encoding is UTF8");
+    }
+    List<String> missing = database.statements(Resealing::missingKeys);
+    if (!missing.isEmpty()) {
+      throw new WrongSetting(
+          Keyring.SETTING,
+          "lacks the key with id "
+              + String.join(" and that with id ", missing)
+              + ", which stored content is sealed with; add it to the list");
     }
   }
 

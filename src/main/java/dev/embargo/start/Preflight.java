@@ -11,6 +11,7 @@ import dev.embargo.config.WrongSetting;
 import dev.embargo.gateway.ListenerSettings;
 import dev.embargo.parsing.SignedTargets;
 import dev.embargo.store.DatabaseLogin;
+import dev.embargo.store.Keyring;
 import dev.embargo.store.OutboxTable;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfig;
@@ -67,6 +68,7 @@ final class Preflight {
   private static ConfigSource checkService(Settings settings, SmallRyeConfig config) {
     Login login = Login.of(settings, config);
     new Tokens(settings);
+    new Keyring(settings);
     settings.outboxes().forEach(OutboxTable::check);
     DatabaseLogin.checkUrl(config);
     if (settings.retention().isNegative()) {

@@ -18,7 +18,7 @@ public final class ClaimTable {
   /**
    * A claim with what is needed to publish it, so that this takes no further round trip.
    *
-   * @param message null if it is larger than {@link #MOST_BYTES}
+   * @param message null if it is damaged, or larger than {@link #MOST_BYTES}
    * @param closable null unless it needs a closing event and has none
    * @param firstId for that, the first of the ids that are reserved for the whole claim
    */
@@ -41,7 +41,7 @@ public final class ClaimTable {
           + """
           select %1$s, lane, revision, accepted_at, mine.locked is not null,
                  refusing.probed, supersedes, exchange, routing_key, starts_at, window_end, envelope, body,
-                 closable, case when closable is not null then (select nextval('message_id_block')) end
+                 closable, case when closable is not null then (select nextval('message_id_block')) end, sealed_with
           from (
             select found.*, place,
                    sum(size) over (order by place, found.due_at, found.turn rows unbounded preceding) - size as bytes
@@ -52,7 +52,7 @@ public final class ClaimTable {
               order by due_at, turn limit start.most) found
           ) due
           cross join lateral (
-            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, closes, envelope,
+            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, closes, envelope, sealed_with,
                    case when size <= %3$d then body end as body,
                    keyed and exists (select from closing_event
                                      where key = m.key and tenant = m.tenant and vhost = m.vhost and message_id <> m.id offset 0) as supersedes,
@@ -89,15 +89,15 @@ public final class ClaimTable {
 
   /** The first due timers from each place, in order. */
   public static List<Found> claim(Tx tx, ScanQuery query) {
-    return tx.list(BY_LANE, ClaimTable::read, query.parametersAnd());
+    return tx.list(BY_LANE, row -> read(row, tx.keys), query.parametersAnd());
   }
 
   /** The same, but from each place only those of its destination. */
   public static List<Found> claimByDestination(Tx tx, ScanQuery query) {
-    return tx.list(BY_DESTINATION, ClaimTable::read, query.parametersAnd());
+    return tx.list(BY_DESTINATION, row -> read(row, tx.keys), query.parametersAnd());
   }
 
-  private static Found read(ResultSet row) throws SQLException {
+  private static Found read(ResultSet row, Keyring keys) throws SQLException {
     TimerRow timer = TimerRow.read(row);
     int at = TimerRow.WIDTH;
     boolean probed = row.getBoolean(at + 5);
@@ -105,6 +105,9 @@ public final class ClaimTable {
         row.wasNull()
             ? Claim.Standing.TAKING
             : probed ? Claim.Standing.PROBED : Claim.Standing.REFUSING;
+    int sealedWith = row.getInt("sealed_with");
+    // It is left to a replica that has its key, as if that one had it in hand.
+    boolean canOpen = keys.canOpen(sealedWith);
     Claim claim =
         new Claim(
             timer,
@@ -112,7 +115,7 @@ public final class ClaimTable {
             new Destination(row.getString(at + 7), row.getString(at + 8)),
             row.getInt(at + 2),
             row.getLong(at + 3),
-            row.getBoolean(at + 4),
+            row.getBoolean(at + 4) && canOpen,
             standing,
             row.getBoolean(at + 6));
     Window window = Window.of(row.getLong(at + 9), Tx.longOrNull(row, at + 10));
@@ -120,16 +123,17 @@ public final class ClaimTable {
     Array closable = row.getArray(at + 13);
     return new Found(
         claim,
-        body == null
+        body == null || !canOpen
             ? null
             : new MessageTable.Outgoing(
-                timer.id(),
-                window.start(),
-                window.end(),
-                claim.acceptedAt(),
-                claim.destination(),
-                row.getBytes(at + 11),
-                body),
+                    timer.id(),
+                    window.start(),
+                    window.end(),
+                    claim.acceptedAt(),
+                    claim.destination(),
+                    row.getBytes(at + 11),
+                    body)
+                .opened(keys.withId(sealedWith)),
         closable == null ? null : closable(claim, window, (String[]) closable.getArray()),
         row.getLong(at + 14));
   }

@@ -38,17 +38,19 @@ final class Connections {
   final Outage outage = new Outage("PostgreSQL");
   final AtomicLong failures = new AtomicLong();
 
+  final Keyring keys;
   private final AgroalDataSource pool;
   private final ConnectionShares shares;
   private final Event<Object> events;
   private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
 
-  Connections(AgroalDataSource pool, Event<Object> events) {
+  Connections(AgroalDataSource pool, Event<Object> events, Keyring keys) {
     AgroalConnectionPoolConfiguration limits =
         pool.getConfiguration().connectionPoolConfiguration();
     this.pool = pool;
     this.shares = new ConnectionShares(limits.maxSize(), limits.acquisitionTimeout());
     this.events = events;
+    this.keys = keys;
   }
 
   /** Runs work that takes one connection from the pool, once its kind may have one. */
@@ -71,7 +73,7 @@ final class Connections {
       @Nullable Tx tx = null;
       T result;
       try (Connection connection = pool.getConnection()) {
-        tx = new Tx(connection, atomic);
+        tx = new Tx(connection, atomic, keys);
         result = tx.run(work);
       } catch (SQLException | SqlFailure failure) {
         SQLException cause =

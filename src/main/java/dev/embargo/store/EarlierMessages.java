@@ -8,9 +8,11 @@ import dev.embargo.message.Window;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that find what a new message repeats or replaces. */
@@ -46,7 +48,7 @@ public final class EarlierMessages {
       """
       select m.id, m.fingerprint_high, m.fingerprint_low, m.keyed_digest, m.tenant, m.key, m.version,
              m.message_id, m.starts_at, m.ends_at,
-             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close, m.vhost, m.exchange
+             coalesce((select state from outcome where id = m.id), 'scheduled'), m.on_close, m.vhost, m.exchange, m.sealed_with
       """;
 
   private EarlierMessages() {}
@@ -54,13 +56,25 @@ public final class EarlierMessages {
   /**
    * Every message with one of these fingerprints, and rarely one whose first half alone matches.
    */
-  public static List<Earlier> withFingerprints(Tx tx, long[] highHalves) {
-    return highHalves.length == 0
-        ? List.of()
-        : tx.list(
-            SELECT + "from scheduled_message m where fingerprint_high = any(?)",
-            EarlierMessages::read,
-            highHalves);
+  public static List<Earlier> withFingerprints(Tx tx, List<Fingerprint> wanted) {
+    if (wanted.isEmpty()) {
+      return List.of();
+    }
+    LongStream.Builder highHalves = LongStream.builder();
+    Map<Fingerprint, Fingerprint> plain = new HashMap<>();
+    for (Seal seal : tx.keys.forLookups()) {
+      for (Fingerprint fingerprint : wanted) {
+        Fingerprint stored = seal.fingerprint(fingerprint);
+        highHalves.add(stored.high());
+        if (seal.key() != null) {
+          plain.put(stored, fingerprint);
+        }
+      }
+    }
+    return tx.list(
+        SELECT + "from scheduled_message m where fingerprint_high = any(?)",
+        row -> read(row, tx.keys, plain),
+        highHalves.build().toArray());
   }
 
   /** The latest message under each key, which is the only one that can be scheduled. */
@@ -74,7 +88,7 @@ public final class EarlierMessages {
                  where key between wanted.key and wanted.key and tenant = wanted.tenant and vhost = wanted.vhost and valid
                  order by key desc, id desc limit 1) m
         """,
-        EarlierMessages::read,
+        row -> read(row, tx.keys, Map.of()),
         names(keys),
         tenants(keys),
         hosts(keys));
@@ -110,14 +124,20 @@ public final class EarlierMessages {
             Ids.of(ids.values()));
   }
 
-  private static Earlier read(ResultSet row) throws SQLException {
+  /** A sealed fingerprint stays so unless it was asked for. */
+  private static Earlier read(ResultSet row, Keyring keys, Map<Fingerprint, Fingerprint> plain)
+      throws SQLException {
+    Fingerprint stored = new Fingerprint(row.getLong(2), row.getLong(3));
+    Long keyedDigest = Tx.longOrNull(row, 4);
     String key = row.getString(6);
     VirtualHost vhost = VirtualHost.ofStored(row.getString("vhost"));
     return new Earlier(
         vhost,
         row.getLong(1),
-        new Fingerprint(row.getLong(2), row.getLong(3)),
-        Tx.longOrNull(row, 4),
+        plain.getOrDefault(stored, stored),
+        keyedDigest == null
+            ? null
+            : keys.withId(row.getInt("sealed_with")).keyedDigest(row.getLong(1), keyedDigest),
         key == null ? null : new ScheduleKey(vhost, row.getString(5), key),
         Tx.longOrNull(row, 7),
         row.getString(8),

@@ -61,7 +61,7 @@ public final class ExportTable {
         o.state, o.code, o.reason, o.field, o.value, o.may_have_left, o.ended_at, o.attempts, m.repeats,
         case when t.attempts = 0 and t.due_at > m.starts_at then t.due_at end, nullif(t.turn, t.id),
         case when t.lapses then t.ends_at end, t.was_due or t.due_at <= (select embargo_now()),
-        o.former_code, o.former_reason
+        o.former_code, o.former_reason, o.sealed_with
       from scheduled_message m
       left join lateral (select * from timer where id = m.id offset 0) t on true
       left join lateral (select * from outcome where id = m.id and t.id is null offset 0) o on true
@@ -95,7 +95,7 @@ public final class ExportTable {
                 Tx.longOrNull(row, 4),
                 Tx.longOrNull(row, 5),
                 new Standing(
-                    ending(row),
+                    ending(tx, row),
                     Tx.longOrNull(row, 12),
                     row.getInt(13),
                     row.getInt(14),
@@ -110,7 +110,8 @@ public final class ExportTable {
         ids);
   }
 
-  private static @Nullable Ending ending(ResultSet row) throws SQLException {
+  private static @Nullable Ending ending(Tx tx, ResultSet row) throws SQLException {
+    String value = row.getString("value");
     String state = row.getString(6);
     String code = row.getString(7);
     return state == null
@@ -120,7 +121,10 @@ public final class ExportTable {
             code == null ? null : Reason.of(code),
             row.getString(8),
             row.getString(9),
-            row.getString(10),
+            value == null
+                ? null
+                : SealedText.OFFENDING_VALUE.open(
+                    tx, row.getInt("sealed_with"), value, row.getLong(1)),
             row.getBoolean(11));
   }
 

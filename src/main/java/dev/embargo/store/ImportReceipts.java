@@ -2,10 +2,13 @@ package dev.embargo.store;
 
 import dev.embargo.message.Fingerprint;
 import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The statements on {@code import_receipt}; the migration explains its columns. */
 public final class ImportReceipts {
@@ -45,55 +48,86 @@ public final class ImportReceipts {
 
   private static final long KEPT_MILLIS = Duration.ofDays(30).toMillis();
 
+  private static final String COLUMNS =
+      "high, low, kept_until, copies, attempt, seen, line, stored_id, sealed_with";
+
   private ImportReceipts() {}
 
   public static Map<Digest, Receipt> find(Tx tx, Collection<Digest> digests) {
-    return tx.map(
-        "select high, low, kept_until, copies, attempt, seen, line, stored_id from import_receipt where high = any(?)",
-        row -> {
-          Digest digest = new Digest(row.getLong(1), row.getLong(2));
-          return Map.entry(
-              digest,
-              new Receipt(
-                  digest,
-                  row.getLong(3) - KEPT_MILLIS,
-                  row.getInt(4),
-                  row.getLong(5),
-                  row.getInt(6),
-                  row.getLong(7),
-                  row.getLong(8)));
-        },
-        Ids.of(digests, Digest::high));
+    return tx
+        .list(
+            "select " + COLUMNS + " from import_receipt where high = any(?)",
+            row -> read(tx, row),
+            tx.keys.forLookups().stream()
+                .flatMap(seal -> digests.stream().map(seal::digest))
+                .mapToLong(Digest::high)
+                .toArray())
+        .stream()
+        .collect(Collectors.toMap(Receipt::digest, receipt -> receipt, (one, other) -> one));
+  }
+
+  private static Receipt read(Tx tx, ResultSet row) throws SQLException {
+    return new Receipt(
+        tx.keys.withId(row.getInt(9)).openDigest(new Digest(row.getLong(1), row.getLong(2))),
+        row.getLong(3) - KEPT_MILLIS,
+        row.getInt(4),
+        row.getLong(5),
+        row.getInt(6),
+        row.getLong(7),
+        row.getLong(8));
+  }
+
+  /** Moves receipts to the current key, and returns how many. One that is there already stays. */
+  static int reseal(Tx tx, Seal old, int limit) {
+    List<Receipt> moved =
+        tx.list(
+            """
+            delete from import_receipt where ctid = any(array(
+              select ctid from import_receipt where sealed_with = ? limit ? for update skip locked))
+            returning
+            """
+                + COLUMNS,
+            row -> read(tx, row),
+            old.id(),
+            limit);
+    if (!moved.isEmpty()) {
+      Map<Digest, Receipt> there = find(tx, moved.stream().map(Receipt::digest).toList());
+      insert(tx, moved.stream().filter(receipt -> !there.containsKey(receipt.digest())).toList());
+    }
+    return moved.size();
   }
 
   /** Two imports that write the same receipt collide, and the second runs again. */
   public static void insert(Tx tx, List<Receipt> receipts) {
     tx.copy(
-        "copy import_receipt (high, low, kept_until, copies, attempt, seen, line, stored_id) from stdin binary",
+        "copy import_receipt (" + COLUMNS + ") from stdin binary",
         receipts,
-        (out, receipt) ->
-            out.row(8)
-                .bigint(receipt.digest().high())
-                .bigint(receipt.digest().low())
-                .bigint(receipt.startsAt() + KEPT_MILLIS)
-                .integer(receipt.copies())
-                .bigint(receipt.attempt())
-                .integer(receipt.seen())
-                .bigint(receipt.line())
-                .bigint(receipt.storedId()));
+        (out, receipt) -> {
+          Digest stored = tx.keys.current().digest(receipt.digest());
+          out.row(9)
+              .bigint(stored.high())
+              .bigint(stored.low())
+              .bigint(receipt.startsAt() + KEPT_MILLIS)
+              .integer(receipt.copies())
+              .bigint(receipt.attempt())
+              .integer(receipt.seen())
+              .bigint(receipt.line())
+              .bigint(receipt.storedId())
+              .integer(tx.keys.current().id());
+        });
   }
 
   /** Removes these receipts as they were read, and none that another import has written since. */
   public static void remove(Tx tx, Collection<Receipt> receipts) {
-    if (!receipts.isEmpty()) {
+    for (Seal seal : receipts.isEmpty() ? List.<Seal>of() : tx.keys.forLookups()) {
       tx.update(
           """
           delete from import_receipt where ctid = any(array(
             select (select ctid from import_receipt where high = old.high and low = old.low and copies = old.copies)
             from unnest(?::bigint[], ?::bigint[], ?::bigint[]) old (high, low, copies)))
           """,
-          Ids.of(receipts, receipt -> receipt.digest().high()),
-          Ids.of(receipts, receipt -> receipt.digest().low()),
+          Ids.of(receipts, receipt -> seal.digest(receipt.digest()).high()),
+          Ids.of(receipts, receipt -> seal.digest(receipt.digest()).low()),
           Ids.of(receipts, Receipt::copies));
     }
   }

@@ -10,6 +10,7 @@ import dev.embargo.message.Window;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on {@code scheduled_message} that write or read whole messages. */
@@ -26,7 +27,17 @@ public final class MessageTable {
       long acceptedAt,
       Destination destination,
       byte[] envelope,
-      byte[] body) {}
+      byte[] body) {
+
+    /** Given one as it is stored; null if that is damaged. */
+    @Nullable Outgoing opened(Seal seal) {
+      byte[] plainEnvelope = seal.openEnvelope(id, envelope);
+      byte[] plainBody = seal.openBody(id, body);
+      return plainEnvelope == null || plainBody == null
+          ? null
+          : new Outgoing(id, startsAt, endsAt, acceptedAt, destination, plainEnvelope, plainBody);
+    }
+  }
 
   private static final String COLUMNS =
       """
@@ -45,21 +56,24 @@ public final class MessageTable {
 
   public static void insert(Tx tx, List<MessageRow> rows) {
     tx.copy(
-        "copy scheduled_message (" + COLUMNS + ", body) from stdin binary",
+        "copy scheduled_message (" + COLUMNS + ", body, sealed_with) from stdin binary",
         rows,
         (out, row) -> {
           MessageRow.Identity identity = row.identity();
           Addressing addressing = row.addressing();
           Content content = row.content();
           Window stated = row.statedWindow();
-          out.row(29)
+          SealedMessage sealed =
+              SealedMessage.Opened.of(row, row.parked() ? null : content.body())
+                  .seal(row.id(), tx.keys.current());
+          out.row(30)
               .bigint(row.id())
               .bigint(row.origin().acceptedAt())
               .text(row.origin().wayIn())
               .integer(row.origin().revision());
-          out.bigint(identity.fingerprint().high())
-              .bigint(identity.fingerprint().low())
-              .bigint(identity.keyedDigest())
+          out.bigint(sealed.fingerprint().high())
+              .bigint(sealed.fingerprint().low())
+              .bigint(sealed.keyedDigest())
               .bool(identity.valid());
           out.bigint(row.startsAt()).bigint(row.endsAt());
           out.text(addressing.source())
@@ -72,12 +86,12 @@ public final class MessageTable {
               .text(content.correlationId())
               .text(content.type())
               .text(content.appId());
-          out.bytes(content.envelope()).text(row.origin().sender()).bigint(row.origin().closes());
+          out.bytes(sealed.envelope()).text(row.origin().sender()).bigint(row.origin().closes());
           out.bigint(stated == null ? null : Long.valueOf(stated.start()))
               .bigint(stated == null ? null : stated.endOrNull())
               .bigint(row.origin().replays())
               .text(addressing.vhost().stored());
-          out.bytes(row.parked() ? null : content.body());
+          out.bytes(sealed.body()).integer(sealed.sealedWith());
         });
   }
 
@@ -86,42 +100,50 @@ public final class MessageTable {
     return tx.list(
         "select "
             + COLUMNS
-            + ", case when ? then body end, body is null from scheduled_message where id = any(?) order by id",
-        row ->
-            new MessageRow(
-                row.getLong(1),
-                new MessageRow.Origin(
-                    row.getLong(2),
-                    row.getString(3),
-                    row.getInt(4),
-                    row.getString(23),
-                    Tx.longOrNull(row, 24),
-                    Tx.longOrNull(row, 27)),
-                new MessageRow.Identity(
-                    new Fingerprint(row.getLong(5), row.getLong(6)),
-                    Tx.longOrNull(row, 7),
-                    row.getBoolean(8)),
-                Tx.longOrNull(row, 9),
-                Tx.longOrNull(row, 10),
-                new Addressing(
-                    VirtualHost.ofStored(row.getString(28)),
-                    row.getString(11),
-                    row.getString(12),
-                    row.getString(13),
-                    Tx.longOrNull(row, 14),
-                    row.getString(15),
-                    new Destination(row.getString(16), row.getString(17))),
-                new Content(
-                    row.getBytes(22),
-                    Objects.requireNonNullElse(row.getBytes(29), NO_BYTES),
-                    row.getString(18),
-                    row.getString(19),
-                    row.getString(20),
-                    row.getString(21)),
-                row.getBoolean(30),
-                row.getObject(25) == null
-                    ? null
-                    : Window.of(row.getLong(25), Tx.longOrNull(row, 26))),
+            + ", case when ? then body end, body is null, sealed_with from scheduled_message where id = any(?) order by id",
+        row -> {
+          SealedMessage.Opened opened =
+              new SealedMessage(
+                      row.getLong(1),
+                      row.getInt(31),
+                      new Fingerprint(row.getLong(5), row.getLong(6)),
+                      Tx.longOrNull(row, 7),
+                      row.getBytes(22),
+                      row.getBytes(29))
+                  .open(tx.keys);
+          return new MessageRow(
+              row.getLong(1),
+              new MessageRow.Origin(
+                  row.getLong(2),
+                  row.getString(3),
+                  row.getInt(4),
+                  row.getString(23),
+                  Tx.longOrNull(row, 24),
+                  Tx.longOrNull(row, 27)),
+              new MessageRow.Identity(
+                  opened.fingerprint(), opened.keyedDigest(), row.getBoolean(8)),
+              Tx.longOrNull(row, 9),
+              Tx.longOrNull(row, 10),
+              new Addressing(
+                  VirtualHost.ofStored(row.getString(28)),
+                  row.getString(11),
+                  row.getString(12),
+                  row.getString(13),
+                  Tx.longOrNull(row, 14),
+                  row.getString(15),
+                  new Destination(row.getString(16), row.getString(17))),
+              new Content(
+                  opened.envelope(),
+                  Objects.requireNonNullElse(opened.body(), NO_BYTES),
+                  row.getString(18),
+                  row.getString(19),
+                  row.getString(20),
+                  row.getString(21)),
+              row.getBoolean(30),
+              row.getObject(25) == null
+                  ? null
+                  : Window.of(row.getLong(25), Tx.longOrNull(row, 26)));
+        },
         bodies,
         ids);
   }
@@ -134,27 +156,36 @@ public final class MessageTable {
         .orElseThrow(Ids::unknown);
   }
 
+  /** Leaves out those that are damaged. */
   public static List<Outgoing> readOutgoing(Tx tx, long[] ids) {
-    return tx.list(
-        """
-        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at
+    return tx
+        .list(
+            """
+        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with
         from scheduled_message where id = any(?) and body is not null
         """,
-        row ->
-            new Outgoing(
-                row.getLong(1),
-                row.getLong(2),
-                Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
-                row.getLong(8),
-                new Destination(row.getString(3), row.getString(4)),
-                row.getBytes(5),
-                row.getBytes(6)),
-        ids);
+            row ->
+                Optional.ofNullable(
+                    new Outgoing(
+                            row.getLong(1),
+                            row.getLong(2),
+                            Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
+                            row.getLong(8),
+                            new Destination(row.getString(3), row.getString(4)),
+                            row.getBytes(5),
+                            row.getBytes(6))
+                        .opened(tx.keys.withId(row.getInt("sealed_with")))),
+            ids)
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   /** Stores an edit. A null body leaves the stored one as it is. */
   public static void rewrite(Tx tx, MessageRow row, byte @Nullable [] body) {
     Content content = row.content();
+    Resealing.prepareForEdit(tx, row.id());
+    SealedMessage sealed = SealedMessage.Opened.of(row, body).seal(row.id(), tx.keys.current());
     tx.update(
         """
         update scheduled_message
@@ -164,8 +195,8 @@ public final class MessageTable {
             body = coalesce(?::bytea, body)
         where id = ?
         """,
-        row.identity().fingerprint().high(),
-        row.identity().fingerprint().low(),
+        sealed.fingerprint().high(),
+        sealed.fingerprint().low(),
         row.startsAt(),
         row.endsAt(),
         row.addressing().destination().exchange(),
@@ -174,8 +205,8 @@ public final class MessageTable {
         content.correlationId(),
         content.type(),
         content.appId(),
-        content.envelope(),
-        body,
+        sealed.envelope(),
+        sealed.body(),
         row.id());
   }
 
@@ -227,8 +258,12 @@ public final class MessageTable {
   /** The bytes of each message's envelope and body. */
   public static Map<Long, Integer> sizes(Tx tx, long[] ids) {
     return tx.map(
-        "select id, octet_length(envelope) + coalesce(octet_length(body), 0) from scheduled_message where id = any(?)",
-        row -> Map.entry(row.getLong(1), row.getInt(2)),
+        "select id, sealed_with, octet_length(envelope), coalesce(octet_length(body), 0) from scheduled_message where id = any(?)",
+        row ->
+            Map.entry(
+                row.getLong(1),
+                Seal.envelopeSize(row.getInt(2), row.getInt(3))
+                    + Seal.bodySize(row.getInt(2), row.getInt(4))),
         ids);
   }
 }

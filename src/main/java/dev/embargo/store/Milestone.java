@@ -45,7 +45,8 @@ public record Milestone(
                case when state = 'delivered' then least(greatest(starts_at, accepted_at), ended_at)
                     else ended_at end,
                ended_at,
-               case when position('traceparent' in envelope) > 0 then envelope else '' end
+               case when m.sealed_with <> 0 or position('traceparent' in envelope) > 0 then envelope else '' end,
+               m.sealed_with
         from scheduled_message m,
         lateral (select * from outcome where id = m.id offset 0) o
         where m.id = any(?) and state = ?
@@ -60,8 +61,14 @@ public record Milestone(
                 row.getString(6),
                 row.getLong(7),
                 row.getLong(8),
-                row.getBytes(9)),
+                envelope(tx, row.getLong(1), row.getInt(10), row.getBytes(9))),
         ids,
         state.label());
+  }
+
+  private static byte[] envelope(Tx tx, long id, int sealedWith, byte[] stored) {
+    byte[] plain =
+        tx.keys.canOpen(sealedWith) ? tx.keys.withId(sealedWith).openEnvelope(id, stored) : null;
+    return plain == null ? new byte[0] : plain;
   }
 }

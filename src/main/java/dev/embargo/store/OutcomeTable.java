@@ -38,14 +38,16 @@ public final class OutcomeTable {
 
   public static void insert(Tx tx, List<NewOutcome> outcomes, long now) {
     tx.copy(
-        "copy outcome (id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code, vhost, may_have_left, former_code, former_reason) from stdin binary",
+        "copy outcome (sealed_with, id, ended_at, kept_from, attempts, state, tenant, reason, field, value, code, vhost, may_have_left, former_code, former_reason) from stdin binary",
         outcomes,
         (out, outcome) -> {
           Ending ending = outcome.ending();
           Standing past = outcome.elsewhere();
           long endedAt = past == null ? now : Objects.requireNonNullElse(past.endedAt(), now);
           Standing.Former former = past == null ? null : past.former();
-          out.row(14)
+          String value = ending.value();
+          out.row(15)
+              .integer(tx.keys.current().id())
               .bigint(outcome.message().id())
               .bigint(endedAt)
               .bigint(ending.state().needsAttention() ? null : Long.valueOf(now))
@@ -54,7 +56,10 @@ public final class OutcomeTable {
               .text(outcome.message().addressing().tenant())
               .text(ending.reason())
               .text(ending.field())
-              .text(ending.value())
+              .text(
+                  value == null
+                      ? null
+                      : SealedText.OFFENDING_VALUE.seal(tx, value, outcome.message().id()))
               .text(ending.storedCode())
               .text(outcome.message().addressing().vhost().stored());
           out.bool(ending.mayHaveLeft())

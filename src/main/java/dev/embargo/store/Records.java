@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Envelope;
+import dev.embargo.message.Scope;
 import dev.embargo.message.VirtualHost;
 import io.quarkus.hibernate.orm.panache.PanacheRepository;
 import io.quarkus.narayana.jta.QuarkusTransaction;
@@ -26,7 +27,11 @@ import org.hibernate.JDBCException;
 @Singleton
 public final class Records {
   /** Everything about a message but its body. The events are the latest, oldest first. */
-  public record Detail(MessageRecord message, List<MessageEvent> events, Envelope envelope) {}
+  public record Detail(
+      MessageRecord message,
+      List<MessageEvent> events,
+      List<ReadingTable.Reading> readings,
+      Envelope envelope) {}
 
   @ApplicationScoped
   static class Messages implements PanacheRepository<MessageRecord> {}
@@ -53,9 +58,17 @@ public final class Records {
     }
     Map<Long, MessageRecord> found =
         read(
-            () ->
-                messages.stream("id in ?1", ids)
-                    .collect(Collectors.toMap(message -> message.id, message -> message)));
+            () -> {
+              Map<Long, MessageRecord> records =
+                  messages.stream("id in ?1", ids)
+                      .collect(Collectors.toMap(message -> message.id, message -> message));
+              messages
+                  .getSession()
+                  .doWork(
+                      connection ->
+                          RecordContents.open(Tx.within(connection, connections.keys), records));
+              return records;
+            });
     return ids.stream().filter(found::containsKey).map(found::get).toList();
   }
 
@@ -74,15 +87,22 @@ public final class Records {
                       .page(0, MOST_EVENTS)
                       .list());
           Collections.reverse(latest);
-          byte[] envelope =
-              messages
-                  .getSession()
-                  .createNativeQuery(
-                      "select envelope from scheduled_message where id = ?1", byte[].class)
-                  .setParameter(1, id)
-                  .uniqueResultOptional()
-                  .orElseThrow(Ids::unknown);
-          return new Detail(message, latest, Envelope.decodeOrEmpty(envelope));
+          return messages
+              .getSession()
+              .doReturningWork(
+                  connection -> {
+                    Tx tx = Tx.within(connection, connections.keys);
+                    RecordContents.open(tx, Map.of(id, message));
+                    return new Detail(
+                        message,
+                        latest,
+                        ReadingTable.ofMessage(
+                            tx,
+                            id,
+                            Scope.EVERYTHING,
+                            new ReadingTable.Page(false, Long.MAX_VALUE, MOST_EVENTS)),
+                        Envelope.decodeOrEmpty(RecordContents.envelope(tx, id)));
+                  });
         });
   }
 
@@ -97,6 +117,8 @@ public final class Records {
                         messages.getSession().doWork(Records::applySettings);
                         return query.get();
                       }));
+    } catch (SqlFailure failure) {
+      throw connections.failed(failure.sql());
     } catch (JDBCException failure) {
       throw connections.failed(failure.getSQLException());
     } catch (PersistenceException | QuarkusTransactionException failure) {

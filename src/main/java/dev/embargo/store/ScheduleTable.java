@@ -23,20 +23,21 @@ public final class ScheduleTable {
       tenant, name, cron, every, zone, start_at, end_at, window_length, missed, since,
       exchange, routing_key, paused, reason, next_at, latest_ids, vhost, revision""";
 
-  private static final String SELECT = "select " + COLUMNS + ", message from recurring_schedule ";
+  private static final String SELECT =
+      "select " + COLUMNS + ", message, sealed_with from recurring_schedule ";
   private static final String NAMED = "where tenant = ? and name = ? and vhost = ?";
 
   private ScheduleTable() {}
 
   public static Optional<ScheduleRow> find(Tx tx, ScheduleKey key) {
     return tx.first(
-        SELECT + NAMED, ScheduleTable::read, key.tenant(), key.name(), key.vhost().stored());
+        SELECT + NAMED, row -> read(tx, row), key.tenant(), key.name(), key.vhost().stored());
   }
 
   public static Optional<ScheduleRow> lock(Tx tx, ScheduleKey key) {
     return tx.first(
         SELECT + NAMED + " for update",
-        ScheduleTable::read,
+        row -> read(tx, row),
         key.tenant(),
         key.name(),
         key.vhost().stored());
@@ -49,12 +50,12 @@ public final class ScheduleTable {
     return tx.list(
         "select "
             + COLUMNS
-            + ", '' from recurring_schedule where "
+            + ", '', 0 from recurring_schedule where "
             + (scope.tenant() != null
                 ? "tenant = ? and (name, vhost) > (?, ?)"
                 : "(tenant, name, vhost) > (?, ?, ?)")
             + " and starts_with(vhost, ?) order by tenant, name, vhost limit ?",
-        ScheduleTable::read,
+        row -> read(tx, row),
         Objects.requireNonNullElse(scope.tenant(), after == null ? "" : after.tenant()),
         nameAndHost[0],
         nameAndHost.length > 1 ? nameAndHost[1] : "",
@@ -81,7 +82,7 @@ public final class ScheduleTable {
     return tx.list(
         SELECT
             + "where next_at <= ? and vhost = any(?::text[]) order by next_at limit ? for update skip locked",
-        ScheduleTable::read,
+        row -> read(tx, row),
         until,
         hosts.stored(),
         limit);
@@ -91,7 +92,8 @@ public final class ScheduleTable {
   public static void insert(Tx tx, ScheduleRow row) {
     store(
         tx,
-        "insert into recurring_schedule (%s, message) values (%s)".formatted(COLUMNS, VALUES),
+        "insert into recurring_schedule (%s, message, sealed_with) values (%s)"
+            .formatted(COLUMNS, VALUES),
         row);
   }
 
@@ -99,7 +101,8 @@ public final class ScheduleTable {
   public static void update(Tx tx, ScheduleRow row) {
     store(
         tx,
-        "update recurring_schedule set (%s, message) = (%s) %s".formatted(COLUMNS, VALUES, NAMED),
+        "update recurring_schedule set (%s, message, sealed_with) = (%s) %s"
+            .formatted(COLUMNS, VALUES, NAMED),
         row,
         row.key().tenant(),
         row.key().name(),
@@ -109,7 +112,7 @@ public final class ScheduleTable {
   private static final String VALUES =
       """
       ?, ?, ?::text, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?, ?, ?, ?, ?::text,
-      nullif(?, 9223372036854775807), ?, ?, ?, ?""";
+      nullif(?, 9223372036854775807), ?, ?, ?, ?, ?""";
 
   private static void store(Tx tx, String sql, ScheduleRow row, Object... more) {
     ScheduleRow.Definition definition = row.definition();
@@ -136,7 +139,13 @@ public final class ScheduleTable {
                     Ids.of(row.progress().latestIds()),
                     row.key().vhost().stored(),
                     row.revision(),
-                    definition.message()),
+                    SealedText.SCHEDULED_MESSAGE.seal(
+                        tx,
+                        definition.message(),
+                        row.key().tenant(),
+                        row.key().name(),
+                        row.key().vhost().stored()),
+                    tx.keys.current().id()),
                 Stream.of(more))
             .toArray());
   }
@@ -188,7 +197,7 @@ public final class ScheduleTable {
         moment);
   }
 
-  private static ScheduleRow read(ResultSet row) throws SQLException {
+  private static ScheduleRow read(Tx tx, ResultSet row) throws SQLException {
     Timing timing =
         new Timing(
             row.getString(3),
@@ -200,7 +209,16 @@ public final class ScheduleTable {
     return new ScheduleRow(
         EarlierMessages.key(row),
         new ScheduleRow.Definition(
-            timing, Tx.longOrNull(row, 8), row.getString(9), row.getString(19)),
+            timing,
+            Tx.longOrNull(row, 8),
+            row.getString(9),
+            SealedText.SCHEDULED_MESSAGE.open(
+                tx,
+                row.getInt(20),
+                row.getString(19),
+                row.getString(1),
+                row.getString(2),
+                row.getString(17))),
         row.getLong(10),
         new Destination(row.getString(11), row.getString(12)),
         row.getBoolean(13),

@@ -55,15 +55,31 @@ public final class Tx {
              set_config('application_name', concat('embargo at work in ', current_schema()), true)"""
           .formatted(Timeouts.STATEMENT.toMillis(), Timeouts.IDLE_IN_TRANSACTION.toMillis());
 
+  /** With which the tables seal what they write, and open what they read. */
+  final Keyring keys;
+
   private final Connection connection;
   private final boolean atomic;
   private final List<Object> announcements = new ArrayList<>();
   private @Nullable InsertRows gathered;
   private boolean begun;
 
+  /** For a database in which nothing is sealed, such as an application's. */
   Tx(Connection connection, boolean atomic) {
+    this(connection, atomic, Keyring.EMPTY);
+  }
+
+  Tx(Connection connection, boolean atomic, Keyring keys) {
     this.connection = connection;
     this.atomic = atomic;
+    this.keys = keys;
+  }
+
+  /** For a transaction that someone else has begun with our settings, and will end. */
+  static Tx within(Connection connection, Keyring keys) {
+    Tx tx = new Tx(connection, true, keys);
+    tx.begun = true;
+    return tx;
   }
 
   <T> T run(Function<Tx, T> work) throws SQLException {

@@ -3,6 +3,7 @@ package dev.embargo.transfer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.control.Destinations;
+import dev.embargo.control.Readings;
 import dev.embargo.format.ExportFormat;
 import dev.embargo.format.ExportFormat.Kind;
 import dev.embargo.message.Caller;
@@ -15,6 +16,7 @@ import dev.embargo.store.Database;
 import dev.embargo.store.ExportTable;
 import dev.embargo.store.Filter;
 import dev.embargo.store.Ids;
+import dev.embargo.store.ReadingTable;
 import dev.embargo.store.ScheduleRow;
 import dev.embargo.store.ScheduleTable;
 import jakarta.inject.Singleton;
@@ -22,8 +24,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Writes an export in short transactions, so that it holds nothing back however slowly it is read.
@@ -46,10 +50,17 @@ public final class Exporter {
 
   private final Database database;
   private final Destinations destinations;
+  private final Readings readings;
   private final VirtualHosts hosts;
   private final ObjectMapper mapper;
 
-  Exporter(Database database, Destinations destinations, VirtualHosts hosts, ObjectMapper mapper) {
+  Exporter(
+      Database database,
+      Destinations destinations,
+      Readings readings,
+      VirtualHosts hosts,
+      ObjectMapper mapper) {
+    this.readings = readings;
     this.database = database.forSearches();
     this.destinations = destinations;
     this.hosts = hosts;
@@ -71,14 +82,12 @@ public final class Exporter {
         writeRules(out, scope, caller);
       }
       while (walk.hasMore()) {
-        for (MessageLine message : walk.next()) {
-          out.line(message);
-        }
+        writeMessages(out, walk.next(), caller);
         out.keepAlive();
       }
       if (whole) {
         writeVersions(out, scope);
-        writeSchedules(out, scope, walk, now - LONGEST_TRANSACTION_MILLIS);
+        writeSchedules(out, scope, caller, walk, now - LONGEST_TRANSACTION_MILLIS);
       }
       out.frame(ExportFormat.line(Kind.END).put(ExportFormat.LINES, out.lines()));
       return out.lines();
@@ -88,6 +97,22 @@ public final class Exporter {
   /** A deployment with another prefix can share the database, and delivers its own messages. */
   private boolean isOurs(VirtualHost vhost) {
     return vhost.prefix().equals(hosts.byDefault().prefix());
+  }
+
+  private void writeMessages(LineWriter out, List<MessageLine> lines, Caller caller)
+      throws IOException {
+    readings.record(
+        caller,
+        ReadingTable.What.EXPORT,
+        lines.stream()
+            .flatMap(line -> Stream.of(line, line.closingEvent()))
+            .filter(Objects::nonNull)
+            .map(MessageLine::id)
+            .mapToLong(Long::parseLong)
+            .toArray());
+    for (MessageLine line : lines) {
+      out.line(line);
+    }
   }
 
   private void writeRules(LineWriter out, Scope scope, Caller caller) throws IOException {
@@ -123,8 +148,8 @@ public final class Exporter {
   }
 
   /** A page leaves out the messages, which can be large, so each schedule is then read alone. */
-  private void writeSchedules(LineWriter out, Scope scope, MessageWalk walk, long began)
-      throws IOException {
+  private void writeSchedules(
+      LineWriter out, Scope scope, Caller caller, MessageWalk walk, long began) throws IOException {
     List<ScheduleRow> page = List.of();
     do {
       Cursor after =
@@ -134,10 +159,9 @@ public final class Exporter {
         Optional<ScheduleRow> row = database.statements(tx -> ScheduleTable.find(tx, listed.key()));
         if (row.isPresent() && isOurs(listed.key().vhost())) {
           // It has moved on past whatever it has made since the messages were read.
-          for (MessageLine late :
-              walk.acceptedAfter(Ids.of(row.get().progress().latestIds()), began)) {
-            out.line(late);
-          }
+          writeMessages(
+              out, walk.acceptedAfter(Ids.of(row.get().progress().latestIds()), began), caller);
+          readings.record(caller, ReadingTable.What.EXPORT, listed.key());
           out.line(ScheduleLine.of(row.get()));
         }
       }

@@ -104,7 +104,7 @@ final class MessageImport {
   private static void readTwins(Tx tx, List<MessageRow> rows, Placement placement) {
     List<Earlier> twins =
         EarlierMessages.withFingerprints(
-            tx, Ids.of(rows, row -> row.identity().fingerprint().high()));
+            tx, rows.stream().map(row -> row.identity().fingerprint()).toList());
     long[] ids =
         Stream.concat(rows.stream().map(MessageRow::id), twins.stream().map(Earlier::id))
             .mapToLong(Long::longValue)

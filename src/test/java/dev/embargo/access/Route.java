@@ -76,6 +76,8 @@ record Route(String request, Set<String> roles, int status, int foreign, String 
           new Route("GET /zones", ALL_ROLES, 200, 200),
           new Route("GET /exchange", READERS, 200, 403),
           new Route("GET /status", READERS, 200, 200),
+          new Route("GET /encryption", READERS, 200, 403),
+          new Route("GET /readings?key={key}&tenant=acme", OPERATORS, 200, 403),
           new Route("GET /stats?tenant=acme", READERS, 200, 403),
           new Route("GET /forecast?tenant=acme", READERS, 200, 403),
           new Route("GET /schedules", READERS, 200, 200),

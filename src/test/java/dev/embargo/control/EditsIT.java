@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -216,6 +217,11 @@ class EditsIT {
 
     JsonNode history = sandbox.api().awaitByMessageId("eventful", "delivered").required("history");
 
+    for (Iterator<JsonNode> entries = history.iterator(); entries.hasNext(); ) {
+      if (entries.next().required("event").asText().equals("read")) {
+        entries.remove();
+      }
+    }
     assertThat(history.findValuesAsText("event"))
         .containsExactly(
             "accepted",

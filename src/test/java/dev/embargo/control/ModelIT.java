@@ -36,6 +36,9 @@ class ModelIT {
     Inbox closings = sandbox.broker().inbox("closed." + user.name);
 
     for (int step = 0; step < STEPS; step++) {
+      if (step == STEPS / 2) {
+        rotateKey(seed);
+      }
       user.act();
       Wait.untilAsserted(() -> compareRecords(user));
       user.tenants.forEach(tenant -> compareCounts(user, tenant));
@@ -53,6 +56,18 @@ class ModelIT {
     assertThat(closings.await(closed.size()))
         .extracting(arrival -> arrival.header("x-embargo-closes"))
         .containsExactlyInAnyOrderElementsOf(closed.stream().map(m -> m.id).toList());
+  }
+
+  /** The first sequence turns encryption on, and each later one changes the key. */
+  private static void rotateKey(long seed) {
+    Wait.until(
+        "the last rotation",
+        () -> sandbox.http().get("/encryption").expect(200).required("remaining").asLong() == 0);
+    sandbox.service().stop();
+    sandbox
+        .service()
+        .env("EMBARGO_ENCRYPTION_KEYS", "%064x,%064x".formatted(seed, seed - 1))
+        .start();
   }
 
   private static void compareRecords(RandomUser user) {

@@ -3,6 +3,7 @@ package dev.embargo.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.harness.Fault;
+import dev.embargo.harness.Http;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.TcpProxy;
 import dev.embargo.harness.TcpProxy.Direction;
@@ -27,6 +28,7 @@ final class ServiceFaults {
           "thirty-crashes", CRASHES_IN_A_ROW + Site.REPLICAS, ServiceFaults::crashLoop);
   static final Mishap FREEZE = Mishap.inTraffic("replica-frozen", 1, ServiceFaults::freeze);
   static final Mishap ROLLING_RESTART = Mishap.anyTime("rolling-restart", 0, ServiceFaults::roll);
+  static final Mishap KEY_ROTATION = Mishap.inTraffic("key-rotation", 1, ServiceFaults::rotateKey);
   static final Mishap SKEWED_CLOCK = Mishap.anyTime("skewed-clock", 0, ServiceFaults::skew);
   static final Mishap CANCEL_WHILE_DOWN =
       Mishap.inTraffic("cancel-while-down", 1, ServiceFaults::cancelWhileDown);
@@ -88,6 +90,23 @@ final class ServiceFaults {
       replica.stop();
       replica.launch().awaitReady();
     }
+  }
+
+  /** Turns encryption on, or changes the key. One replica is killed while the rows are moved. */
+  private static void rotateKey(Scene scene) {
+    String old = scene.site.encryptionKey;
+    String next = "%064x".formatted(scene.random.nextLong());
+    for (String keys : List.of(old + "," + next, next + "," + old)) {
+      scene.site.replicas.forEach(replica -> replica.env("EMBARGO_ENCRYPTION_KEYS", keys));
+      roll(scene);
+    }
+    Replica survivor = killed(scene.anyReplica()).launch().awaitReady();
+    Wait.until(
+        "the rotation",
+        () -> new Http(survivor.url()).get("/encryption").body().path("remaining").asLong(1) == 0);
+    scene.site.encryptionKey = next;
+    // Whichever replica a later fault restarts does without the old key.
+    scene.site.replicas.forEach(replica -> replica.env("EMBARGO_ENCRYPTION_KEYS", next));
   }
 
   /** The replica keeps its wrong clock through all the faults that follow. */

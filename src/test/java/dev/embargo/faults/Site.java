@@ -49,6 +49,7 @@ final class Site implements AutoCloseable {
   final Broker broker;
   final List<Replica> replicas = new ArrayList<>();
   final Replica gateway;
+  String encryptionKey = "none";
   final TcpProxy gatewaysBrokerLink = new TcpProxy(port("rabbitmq"));
 
   private final GatewayPort gatewayPort = new GatewayPort();

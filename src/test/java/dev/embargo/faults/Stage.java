@@ -23,6 +23,7 @@ record Stage(Layout layout, int percent, List<Dose> doses) {
                   new Dose(1, ServiceFaults.CRASH_LOOP),
                   new Dose(2, ServiceFaults.FREEZE),
                   new Dose(1, ServiceFaults.ROLLING_RESTART),
+                  new Dose(2, ServiceFaults.KEY_ROTATION),
                   new Dose(2, ServiceFaults.SKEWED_CLOCK),
                   new Dose(2, ServiceFaults.CANCEL_WHILE_DOWN),
                   new Dose(1, ServiceFaults.CANCEL_BEHIND_BACKLOG),

@@ -57,7 +57,8 @@ public final class Database {
     return hold("SELECT FROM timer WHERE id = " + Long.parseLong(id) + " FOR UPDATE");
   }
 
-  private Fault hold(String lock) {
+  /** Keeps the locks that a statement takes. */
+  public Fault hold(String lock) {
     Connection connection = connect();
     try (Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);

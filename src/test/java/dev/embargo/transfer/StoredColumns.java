@@ -40,6 +40,10 @@ final class StoredColumns {
       Map.of(
           "a message that waits is tried afresh, under the rules of its new store",
           "timer.lane timer.suspect timer.attempts timer.code timer.reason timer.lapses_at refusing_destination.*",
+          "an export is in the clear, and the new store seals it with its own key",
+          "*.sealed_with",
+          "readings stay with the store in which they took place",
+          "content_reading.*",
           "retention starts anew",
           "outcome.kept_from key_version.seen_at",
           "the store numbers or counts these itself",

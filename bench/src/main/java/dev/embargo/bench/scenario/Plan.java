@@ -113,6 +113,9 @@ public record Plan(
     RoundTrip trip = new RoundTrip(project, logs);
     onEmbargo("export", Map::of, trip::export, Scenario.EXPORT);
     onEmbargo("import", Map::of, trip::importAndCompare, Scenario.EXPORT);
+    Sealing sealing = new Sealing();
+    onEmbargo("unsealed", Map::of, sealing::without, Scenario.SEALED);
+    onEmbargo("sealed", Sealing::settings, sealing::with, Scenario.SEALED);
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }

@@ -25,6 +25,7 @@ public enum Scenario {
   LIMIT,
   RETENTION,
   SNAPSHOT,
+  SEALED,
   STUCK,
   REFUSED,
   CROWD,
