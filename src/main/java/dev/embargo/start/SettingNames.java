@@ -19,6 +19,10 @@ final class SettingNames {
   private static final Pattern SERVICE_LINK =
       Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT|PORT_\\d+_(TCP|UDP|SCTP)(_.+)?)");
 
+  /** The command line's, which a shell that starts the service may well have set. */
+  private static final Pattern OF_THE_COMMAND =
+      Pattern.compile("EMBARGO_(URL|TOKEN|BROKER_URL|RABBITMQCTL|JAVA_OPTIONS)");
+
   /** Longest first, so that A_TARGET_EXCHANGE is not taken for the exchange of A_TARGET. */
   private static final List<String> KNOWN =
       ConfigClass.configClass(Settings.class).getProperties().keySet().stream()
@@ -37,7 +41,9 @@ final class SettingNames {
    * source or outbox whose name has several words. NEWS_DESK becomes news-desk.
    */
   static Optional<String> overlooked(String variable) {
-    if (!variable.startsWith("EMBARGO_") || SERVICE_LINK.matcher(variable).matches()) {
+    if (!variable.startsWith("EMBARGO_")
+        || SERVICE_LINK.matcher(variable).matches()
+        || OF_THE_COMMAND.matcher(variable).matches()) {
       return Optional.empty();
     }
     for (String known : KNOWN) {

@@ -9,13 +9,26 @@ KeysAfter = fun From({delay_key, Due, _} = Previous) ->
     _ -> []
   end
 end,
-% A number sorts before every exchange. This function must neither use Moved nor make another:
-% the interpreter would take far longer over each step.
+% Mnesia scans the whole table to delete one object, so a key is deleted whole where it can be.
+RemoveUnder = fun(Key, Ids) ->
+  All = ets:lookup(Table, Key),
+  Held = [Entry || {delay_entry, _, _, Ref} = Entry <- All,
+    lists:member(base64:encode_to_string(erlang:md5(term_to_binary(Ref, [{minor_version, 2}]))), Ids)],
+  case length(Held) =:= length(All) of
+    true -> mnesia:dirty_delete(Table, Key);
+    false -> [mnesia:dirty_delete_object(Table, Entry) || Entry <- Held]
+  end,
+  length(Held)
+end,
+% In the plugin's own process, so that no message arrives under a key between the look and the delete.
 Remove = fun({Due, Ids}) ->
-  length([mnesia:dirty_delete_object(Table, Entry)
-    || Key <- KeysAfter({delay_key, Due, 0}),
-       {delay_entry, _, _, Ref} = Entry <- ets:lookup(Table, Key),
-       lists:member(base64:encode_to_string(erlang:md5(term_to_binary(Ref, [{minor_version, 2}]))), Ids)])
+  Caller = self(),
+  sys:replace_state(rabbit_delayed_message, fun(State) ->
+    % A number sorts before every exchange.
+    Caller ! {removed, lists:sum([RemoveUnder(Key, Ids) || Key <- KeysAfter({delay_key, Due, 0})])},
+    State
+  end, infinity),
+  receive {removed, Count} -> Count end
 end,
 Removed = lists:sum(erpc:call(Node, lists, map, [Remove, Moved])),
 ok = erpc:call(Node, mnesia, sync_log, []),

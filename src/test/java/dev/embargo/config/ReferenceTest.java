@@ -136,6 +136,8 @@ class ReferenceTest {
                 .map(name -> WrongSetting.variable(name).replace("_NAME_", ".+"))
                 .toList());
 
+    variables.removeAll(
+        found("\\| `(EMBARGO_\\w+)` \\|", Files.readString(Path.of("docs/command-line.md"))));
     assertThat(variables).isNotEmpty().allMatch(variable -> variable.matches(known));
   }
 }

@@ -71,6 +71,7 @@ class WrongStartTest {
         List.of(
             "EMBARGO_TOKENS_CI_ROLE=Producer, viewer",
             "EMBARGO_ALLOWED_EXCHANGES_0_=shop",
+            "EMBARGO_URL=http://localhost:8080;EMBARGO_TOKEN=of-the-command-line",
             "EMBARGO_PORT=tcp://127.0.0.1:8080;EMBARGO_POSTGRES_SERVICE_PORT=5432",
             "RABBITMQ_ADDRESSES=localhost:5672, localhost, [::1]:5673;RABBITMQ_SSL=YES")) {
       assertThat(catchThrowable(() -> check(variables))).as(variables).isNull();
