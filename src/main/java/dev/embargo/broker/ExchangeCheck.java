@@ -21,10 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class ExchangeCheck {
   private static final Duration REMEMBERED = Duration.ofSeconds(30);
 
+  /** Each refusal costs a channel, so a flood for missing exchanges must not ask in every round. */
+  private static final Duration REFUSAL_REMEMBERED = Duration.ofSeconds(2);
+
   private final Link link;
   private final Set<String> admitted = new HashSet<>();
   private final Map<String, Answer> refused = new HashMap<>();
   private long admittedSince = System.nanoTime();
+  private long refusedSince;
   private @Nullable Channel channel;
 
   ExchangeCheck(Link link) {
@@ -34,6 +38,10 @@ final class ExchangeCheck {
   /** Why the destination's exchange takes nothing, or null if it does. */
   @Nullable Answer refusal(Destination destination) throws IOException {
     String exchange = destination.exchange();
+    if (refused.isEmpty() || System.nanoTime() - refusedSince > REFUSAL_REMEMBERED.toNanos()) {
+      refused.clear();
+      refusedSince = System.nanoTime();
+    }
     if (!admitted.contains(exchange) && !refused.containsKey(exchange)) {
       Answer refusal = ask(destination);
       if (refusal == null) {
@@ -63,9 +71,8 @@ final class ExchangeCheck {
     }
   }
 
-  /** Forgets the refusals, and the rest if it is old or has proved wrong. */
+  /** Forgets which exchanges take messages, if that is old or has proved wrong. */
   void forget(boolean provedWrong) {
-    refused.clear();
     if (provedWrong || System.nanoTime() - admittedSince > REMEMBERED.toNanos()) {
       admitted.clear();
       admittedSince = System.nanoTime();

@@ -32,15 +32,16 @@ final class Round {
    */
   record Result(double nextDue, boolean obstructed, long probeAt, List<Published> unconfirmed) {}
 
-  /** The first claim is small, since the broker is idle until it returns. */
-  private static final int FIRST_CLAIM = 150;
+  /**
+   * What falls due during a step of a backlog waits for it. So steps are large only while messages
+   * are being delivered, which costs far less than to move their timers.
+   */
+  private static final int LARGE_STEP = 400;
 
-  private static final int CLAIM = 400;
+  private static final int SMALL_STEP = 120;
   private static final int CLAIM_AHEAD = 200;
 
-  /** A backlog is recorded in large steps; a stream in small ones, which fit in its gaps. */
-  private static final int RECORDED_BEHIND = 250;
-
+  /** A stream is recorded in steps that fit in its gaps. */
   private static final int RECORDED_IN_STREAM = 16;
 
   private static final double LOOK_EVERY_MILLIS = 10;
@@ -65,6 +66,7 @@ final class Round {
   private double waitersSeenAt;
   private boolean mustRehearse;
   private int claimed;
+  private int stepSize = SMALL_STEP;
 
   /**
    * Takes the look that got the lock. With {@code rehearse} it finds out whether it can record
@@ -132,8 +134,7 @@ final class Round {
     boolean wantsOldest = move == Move.CLAIM && sender.wantsMore();
     boolean claiming = due && wantsOldest;
     if (claiming) {
-      int most =
-          Math.min(claimed == 0 ? FIRST_CLAIM : CLAIM, size - RoundPlan.KEPT_FOR_OTHERS - claimed);
+      int most = Math.min(stepSize, size - RoundPlan.KEPT_FOR_OTHERS - claimed);
       admit(reader.claim(tx, rates, now(), most, Ids.of(inHand)), false);
     }
     if (claiming || isTimeToLook()) {
@@ -143,7 +144,7 @@ final class Round {
         admit(reader.claimAhead(tx, sender.queuedDestinations(), most, Ids.of(inHand)), true);
       }
     }
-    if (recorder.unwritten() >= (reader.isBehind() ? RECORDED_BEHIND : RECORDED_IN_STREAM)) {
+    if (recorder.unwritten() >= (reader.isBehind() ? stepSize * 2 / 3 : RECORDED_IN_STREAM)) {
       record();
     } else if (!claiming) {
       alarm.sleep(Math.min(wantsOldest ? untilDue() : LONGEST_NAP_MILLIS, LONGEST_NAP_MILLIS));
@@ -218,7 +219,10 @@ final class Round {
   }
 
   private void record() {
-    for (Handled handled : recorder.write()) {
+    List<Handled> written = recorder.write();
+    long delivered = written.stream().filter(one -> one.fate() == Fate.Plain.DELIVERED).count();
+    stepSize = 2 * delivered > written.size() ? LARGE_STEP : SMALL_STEP;
+    for (Handled handled : written) {
       Claim claim = handled.claim();
       if (handled.fate() == Fate.Plain.KEPT || handled.fate() == Fate.Plain.SUSPECTED) {
         kept.add(claim);

@@ -29,6 +29,9 @@ final class Sender {
 
   private static final Duration WAIT_FOR_MEMORY = Duration.ofMillis(250);
 
+  /** Opening channels takes time, and nothing can be put at the front of the queue meanwhile. */
+  private static final Duration LONGEST_RUN = Duration.ofMillis(5);
+
   /** Enough to keep the broker busy while the round claims more. */
   private static final int ENOUGH_QUEUED = 400;
 
@@ -93,7 +96,8 @@ final class Sender {
     if (queue.size() > 0) {
       waitsForRoom = true;
       try {
-        queue.offerEach(this::offer);
+        long until = System.nanoTime() + LONGEST_RUN.toNanos();
+        queue.offerEach(item -> System.nanoTime() - until < 0 ? offer(item) : Offer.STOPPED);
       } finally {
         waitsForRoom = queue.size() > 0;
         publisher.flush();
