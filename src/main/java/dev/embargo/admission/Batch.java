@@ -173,7 +173,8 @@ final class Batch {
     }
     nextId++;
     return changes.add(
-        new NewMessage(row, due.at(), due.isTooLate(now) ? Ending.CLOSED_ON_ARRIVAL : null));
+        new NewMessage(
+            row, due.at(), due.isTooLate(now) ? Ending.CLOSED_ON_ARRIVAL : message.failure()));
   }
 
   private long arrivalOf(Instruction.Schedule message) {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Replay", description = "A replay is a new message that names its original.")
 public final class ReplayResource {
   /** A request with no body means the defaults. */
-  public record ReplayRequest(boolean newMessageId) {}
+  public record ReplayRequest(boolean newMessageId, @Nullable String queue) {}
 
   /** The same request again replays nothing twice, unless it has another actionId. */
   public record BulkReplayRequest(
@@ -40,7 +40,8 @@ public final class ReplayResource {
       @Nullable String cursor,
       @Nullable String timeLimit,
       @Nullable String actionId,
-      boolean newMessageId) {}
+      boolean newMessageId,
+      @Nullable String queue) {}
 
   private final Replays replays;
   private final BulkActions actions;
@@ -74,9 +75,11 @@ public final class ReplayResource {
   public Response replay(@PathParam("id") String id, InputStream body) {
     byte[] json = requests.bytes(body);
     ReplayRequest request =
-        json.length == 0 ? new ReplayRequest(false) : requests.read(json, ReplayRequest.class);
+        json.length == 0
+            ? new ReplayRequest(false, null)
+            : requests.read(json, ReplayRequest.class);
     Caller caller = callers.current();
-    long replay = replays.byId(Ids.parse(id), request.newMessageId(), caller);
+    long replay = replays.byId(Ids.parse(id), request.newMessageId(), request.queue(), caller);
     return Response.status(Response.Status.CREATED)
         .header(HttpHeaders.LOCATION, MessagesResource.PATH + "/" + replay)
         .entity(MessageView.of(lookups.detail(replay, caller).message(), false))
@@ -95,6 +98,7 @@ public final class ReplayResource {
                 request.filter(), request.dryRun(), request.cursor(), request.timeLimit())
             .selection(request.actionId()),
         request.newMessageId(),
+        request.queue(),
         callers.current());
   }
 }

@@ -32,6 +32,7 @@ public final class Publisher implements AutoCloseable {
   private final Link link;
   private final ChannelChooser channels;
   private final ConfirmChannel control;
+  private final QueueBindings queues;
   private final Attempt greeting;
   private final Set<Destination> refusing = ConcurrentHashMap.newKeySet();
   private volatile boolean halted;
@@ -48,6 +49,7 @@ public final class Publisher implements AutoCloseable {
     this.link = broker.connect("publishing", (bodySize, envelopeSize) -> false);
     ConfirmChannel.Listener listener = new Answers(onAnswers);
     this.channels = new ChannelChooser(link, listener);
+    this.queues = new QueueBindings(link, names);
     this.greeting = new Attempt(0, new Destination(names.control(), ""), 0);
     link.connection().addBlockedListener(this::blocked, () -> blockedBy = null);
     try {
@@ -98,6 +100,7 @@ public final class Publisher implements AutoCloseable {
     boolean inDoubt = halted;
     halted = false;
     refusing.clear();
+    queues.endRound();
     orReset(() -> channels.tidy(inDoubt));
   }
 
@@ -149,6 +152,20 @@ public final class Publisher implements AutoCloseable {
       link.wire().cork(false);
     }
     return attempt;
+  }
+
+  /** As {@link #open}, for a message whose BCC header holds the key of its one queue. */
+  public Opening openTo(String queue, String routingKey, int size, boolean suspect) {
+    Destination via = queues.via(routingKey);
+    try {
+      Answer refusal = isHalted() ? null : queues.refusal(queue);
+      return refusal == null
+          ? open(via, size, suspect)
+          : (Opening.Ready) (id, envelope, body) -> new Attempt(id, via, size).decide(refusal);
+    } catch (IOException | ShutdownSignalException lost) {
+      reset();
+      return Opening.None.HALTED;
+    }
   }
 
   public void flush() {
@@ -211,6 +228,7 @@ public final class Publisher implements AutoCloseable {
 
     @Override
     public void answering(Attempt attempt, Answer answer) {
+      queues.learn(attempt, answer);
       if (answer.verdict().keepsItsTurn()) {
         halted = true;
       } else if (answer.verdict() == Verdict.REFUSED) {

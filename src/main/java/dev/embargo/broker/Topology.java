@@ -60,6 +60,7 @@ public final class Topology {
       Stream.of(names.intake(), names.outbound(), names.events())
           .forEach(name -> exchange(name, BuiltinExchangeType.TOPIC));
       exchange(names.control(), BuiltinExchangeType.DIRECT);
+      exchange(names.direct(), BuiltinExchangeType.DIRECT);
       parking(database);
       sources.on(host).forEach(this::source);
     }

@@ -33,6 +33,11 @@ public record Names(String prefix) {
     return prefix + ".gateway";
   }
 
+  /** The exchange for what goes to one queue alone. */
+  public String direct() {
+    return prefix + ".direct";
+  }
+
   public String demo() {
     return prefix + ".demo";
   }
@@ -55,6 +60,7 @@ public record Names(String prefix) {
     return name.equals(intake())
         || name.equals(parked())
         || name.equals(control())
+        || name.equals(direct())
         || name.startsWith(rescue())
         || name.equals(events())
         || name.equals(detourOf(Source.BUILT_IN))

@@ -28,6 +28,8 @@ public interface Settings {
 
   Optional<List<String>> allowedExchanges();
 
+  Optional<List<String>> allowedQueues();
+
   @WithDefault("false")
   boolean impersonate();
 
@@ -172,6 +174,13 @@ public interface Settings {
 
     @WithDefault("true")
     boolean readBody();
+
+    Optional<List<String>> backoff();
+
+    @WithDefault("0")
+    double jitter();
+
+    Optional<List<String>> queues();
   }
 
   /** A table in an application's own database. */

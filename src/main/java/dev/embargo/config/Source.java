@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaultWindow how long a window without an end stays open, in milliseconds; zero for ever
  * @param releaseMargin the wait after a stated start, in milliseconds
+ * @param backOff only for one that reads dead letters
  */
 public record Source(
     VirtualHost vhost,
@@ -31,7 +32,8 @@ public record Source(
     @Nullable ZoneId zone,
     long defaultWindow,
     boolean requireWindow,
-    long releaseMargin) {
+    long releaseMargin,
+    @Nullable BackOffPlan backOff) {
   public static final String BUILT_IN = "intake";
 
   /** With a dot, so that it is not the name of a user's own source. */
@@ -52,7 +54,8 @@ public record Source(
         null,
         0,
         false,
-        0);
+        0,
+        null);
   }
 
   public boolean isGateway() {
@@ -91,7 +94,8 @@ public record Source(
         settings.zone().map(zone -> zone(setting + "zone", zone)).orElse(null),
         settings.defaultWindow().map(Duration::toMillis).orElse(0L),
         settings.requireWindow(),
-        settings.releaseMargin().toMillis());
+        settings.releaseMargin().toMillis(),
+        BackOffPlan.of(name, settings));
   }
 
   private static ZoneId zone(String setting, String name) {
@@ -132,6 +136,7 @@ public record Source(
         zone,
         defaultWindow,
         requireWindow,
-        releaseMargin);
+        releaseMargin,
+        backOff);
   }
 }

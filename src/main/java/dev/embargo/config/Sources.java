@@ -3,6 +3,7 @@ package dev.embargo.config;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
+import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.VirtualHost;
@@ -12,8 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The configured sources, and the destinations that messages may name. */
@@ -23,7 +22,8 @@ public final class Sources {
   private final VirtualHosts hosts;
   private final List<Source> all = new ArrayList<>();
   private final Source builtIn;
-  private final Pattern allowedExchanges;
+  private final Wildcards allowedExchanges;
+  private final Wildcards allowedQueues;
 
   public Sources(Settings settings, Names names, VirtualHosts hosts) {
     this.names = names;
@@ -49,11 +49,8 @@ public final class Sources {
                 all.add(Source.of(host, name, source, names));
               }
             });
-    this.allowedExchanges =
-        Pattern.compile(
-            settings.allowedExchanges().orElse(List.of()).stream()
-                .map(glob -> Pattern.quote(glob.strip()).replace("*", "\\E.*\\Q"))
-                .collect(Collectors.joining("|")));
+    this.allowedExchanges = Wildcards.of(settings.allowedExchanges());
+    this.allowedQueues = Wildcards.of(settings.allowedQueues());
     if (all.stream().anyMatch(Source::isGateway)) {
       throw new WrongSetting("A source cannot be named " + Source.GATEWAY);
     }
@@ -94,6 +91,10 @@ public final class Sources {
 
   public List<Source> on(VirtualHost host) {
     return all.stream().filter(source -> source.vhost().equals(host)).toList();
+  }
+
+  public Names names() {
+    return names;
   }
 
   public VirtualHosts hosts() {
@@ -150,9 +151,7 @@ public final class Sources {
   public boolean allows(Source source, String exchange) {
     return exchange.equals(source.targetExchange())
         || exchange.equals(names.outbound())
-        || allowedExchanges
-            .matcher(exchange.isEmpty() ? Destination.DEFAULT_EXCHANGE : exchange)
-            .matches();
+        || allowedExchanges.match(exchange.isEmpty() ? Destination.DEFAULT_EXCHANGE : exchange);
   }
 
   /** Refuses a destination that is not allowed, naming {@code field} as the cause. */
@@ -166,6 +165,35 @@ public final class Sources {
     }
     refuseLoop(source.vhost(), destination, field, destination.exchange());
     return destination;
+  }
+
+  /** Refuses a stored message whose exchange, or whose one queue, is not allowed. */
+  public void checkTarget(Addressing addressing) {
+    Source source = of(addressing);
+    String queue = addressing.queue();
+    BackOffPlan plan = source.backOff();
+    if (queue == null) {
+      checked(source, addressing.destination(), DirectiveName.EXCHANGE.field());
+    } else {
+      checkedQueue(
+          plan != null && plan.queues().match(queue) ? plan.queues() : allowedQueues,
+          queue,
+          "embargo.allowed-queues");
+    }
+  }
+
+  /** Refuses a queue that a setting does not list, and Embargo's own whatever it lists. */
+  public String checkedQueue(Wildcards listed, String queue, String setting) {
+    if (names.isInternal(QueueKeys.checkedName(queue)) || !listed.match(queue)) {
+      throw Refusal.invalid(
+          Reason.QUEUE_NOT_ALLOWED,
+          "queue",
+          queue,
+          names.isInternal(queue)
+              ? "is one of Embargo's own"
+              : "is not one that " + setting + " allows");
+    }
+    return queue;
   }
 
   /** Refuses a closing event that would come back into Embargo. */

@@ -3,6 +3,7 @@ package dev.embargo.control;
 import dev.embargo.lifecycle.Cancelling;
 import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.message.Caller;
+import dev.embargo.message.QueueKeys;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.WaysIn;
@@ -14,6 +15,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Acts on everything that matches a filter, in short transactions. Running an action again changes
@@ -124,15 +126,16 @@ public final class BulkActions {
   }
 
   /** Leaves out what is delivered after it has begun, its own replays among that. */
-  public BulkReport replay(BulkSelection selection, boolean newMessageId, Caller caller) {
+  public BulkReport replay(
+      BulkSelection selection, boolean newMessageId, @Nullable String queue, Caller caller) {
     return walk.run(
         selection,
         caller,
         new BulkWalk.Plan(
-            "replay",
+            queue == null ? "replay" : "replay to " + QueueKeys.checkedName(queue),
             List.of(State.DELIVERED),
             (tx, filter, from, began) -> Search.findFirstEnded(tx, filter, from, STEP, began + 1),
-            step -> replays.replay(step, newMessageId, caller)));
+            step -> replays.replay(step, newMessageId, queue, caller)));
   }
 
   private static BulkWalk.Finder inAnyOrder(int step) {

@@ -72,8 +72,13 @@ public record Placement(
         new Destination(
             Objects.requireNonNullElse(exchange, was.exchange()),
             Objects.requireNonNullElse(routingKey, was.routingKey()));
-    return destination.equals(was)
-        ? was
+    String queue = old.addressing().queue();
+    if (queue != null && !destination.exchange().equals(was.exchange())) {
+      throw Refusal.invalid(
+          "exchange", exchange, "cannot be changed, since the message goes to one queue alone");
+    }
+    return queue != null || destination.equals(was)
+        ? destination
         : sources.checked(
             sources.of(old.addressing()), destination, DirectiveName.EXCHANGE.field());
   }

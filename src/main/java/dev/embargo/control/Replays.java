@@ -10,6 +10,7 @@ import dev.embargo.store.ReplayTable;
 import jakarta.inject.Singleton;
 import java.util.Arrays;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Sends kept messages again, after a consumer has mishandled them. */
 @Singleton
@@ -28,7 +29,7 @@ public final class Replays {
   }
 
   /** Returns the id of the replay. */
-  public long byId(long id, boolean newMessageId, Caller caller) {
+  public long byId(long id, boolean newMessageId, @Nullable String queue, Caller caller) {
     return database.transaction(
         tx -> {
           MessageTable.read(tx, id, false, caller);
@@ -36,22 +37,22 @@ public final class Replays {
               replaying.replay(
                   tx,
                   new long[] {id},
-                  new Replaying.Options(newMessageId, WaysIn.rest(caller), null));
+                  new Replaying.Options(newMessageId, queue, WaysIn.rest(caller), null));
           return Arrays.stream(replayed.ids())
               .findFirst()
               .orElseThrow(() -> replayed.refused().stream().findFirst().orElseGet(Ids::unknown));
         });
   }
 
-  /** Passes over replays, whose originals match the same filter. */
-  BulkReport replay(BulkStep step, boolean newMessageId, Caller caller) {
+  /** Passes over replays and the returns of a back-off, whose originals match the same filter. */
+  BulkReport replay(BulkStep step, boolean newMessageId, @Nullable String queue, Caller caller) {
     long[] ids = database.statements(tx -> ReplayTable.inOrderOfDelivery(tx, step.ids()));
     if (step.dryRun()) {
       return BulkReport.counts(ids.length, 0);
     }
     Map<Long, Integer> sizes = database.statements(tx -> MessageTable.sizes(tx, ids));
     Replaying.Options options =
-        new Replaying.Options(newMessageId, WaysIn.rest(caller), step.action());
+        new Replaying.Options(newMessageId, queue, WaysIn.rest(caller), step.action());
     BulkReport report = BulkReport.NOTHING;
     for (int from = 0, to = 0; from < ids.length; from = to) {
       for (long bytes = 0;

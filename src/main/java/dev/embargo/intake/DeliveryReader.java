@@ -8,6 +8,7 @@ import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Content;
+import dev.embargo.message.Death;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns an AMQP delivery into an instruction, undoing what our own queues did to it. */
 @Singleton
 final class DeliveryReader {
-  private static final List<String> COUNTERS = List.of("x-delivery-count", "x-acquired-count");
 
   private final ArrivalReader reader;
   private final Sources sources;
@@ -61,7 +61,7 @@ final class DeliveryReader {
       deaths = detoured ? Death.all(envelope.headers()) : List.of();
       source = queue.stage() == IntakeQueue.Stage.RESCUE ? sourceOf(queue, deaths) : queue.source();
       if (delivery.redelivered() || detoured) {
-        COUNTERS.forEach(envelope.headers()::remove);
+        Death.COUNTERS.forEach(envelope.headers()::remove);
       }
       if (detoured) {
         cameTo = Death.undo(envelope, names::isInternal, deliveredAs);
@@ -168,7 +168,7 @@ final class DeliveryReader {
     long sum = 0;
     for (Headers.Header header : envelope.headers().entries()) {
       sum +=
-          COUNTERS.contains(header.name())
+          Death.COUNTERS.contains(header.name())
               ? 0
               : Fingerprint.digest(header.name().getBytes(UTF_8), header.value().encoded())
                   .getLong();

@@ -1,6 +1,7 @@
 package dev.embargo.intake;
 
 import dev.embargo.config.Sources;
+import dev.embargo.message.Death;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
@@ -17,7 +18,8 @@ final class Feedback {
   /** Why a message would go round in a loop, or null if it would not. */
   static @Nullable Refusal loop(
       Instruction.Schedule message, Headers headers, Destination cameTo, Sources sources) {
-    if (headers.get(OwnHeaders.ID) == null) {
+    // A back-off has a last attempt.
+    if (headers.get(OwnHeaders.ID) == null || message.addressing().queue() != null) {
       return null;
     }
     if (cameByABinding(message, cameTo, sources)) {

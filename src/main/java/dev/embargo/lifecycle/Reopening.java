@@ -2,7 +2,6 @@ package dev.embargo.lifecycle;
 
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
-import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.store.Database;
@@ -146,7 +145,7 @@ public final class Reopening {
       Replaying.refuseIfOutdated(tx, message);
     }
     Source source = sources.of(message.addressing());
-    sources.checked(source, message.addressing().destination(), DirectiveName.EXCHANGE.field());
+    sources.checkTarget(message.addressing());
     sources.checkClosingEvent(message.addressing());
     return new TimerTable.NewTimer(
         message, DueTime.of(message, source).orRefuse(now).at(), size, wasDue);

@@ -3,7 +3,6 @@ package dev.embargo.lifecycle;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
-import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.OwnHeaders;
@@ -38,9 +37,11 @@ public final class Replaying {
    * How to replay.
    *
    * @param newMessageId for a consumer that would take the old one for a duplicate
+   * @param queue the one queue to send to; null for where the original went
    * @param action null for a single message, which is replayed as often as that is asked for
    */
-  public record Options(boolean newMessageId, String by, @Nullable BulkAction action) {}
+  public record Options(
+      boolean newMessageId, @Nullable String queue, String by, @Nullable BulkAction action) {}
 
   private final Sources sources;
   private final Storing storing;
@@ -141,8 +142,15 @@ public final class Replaying {
     Addressing was = original.addressing();
     Addressing addressing =
         new Addressing(
-            was.vhost(), was.source(), was.tenant(), null, null, null, was.destination());
-    sources.checked(sources.of(was), was.destination(), DirectiveName.EXCHANGE.field());
+            was.vhost(),
+            was.source(),
+            was.tenant(),
+            null,
+            null,
+            null,
+            was.destination(),
+            options.queue() == null ? was.queue() : options.queue());
+    sources.checkTarget(addressing);
     long first = Objects.requireNonNullElse(original.origin().replays(), original.id());
     Envelope envelope = Envelope.decode(original.content().envelope());
     envelope.headers().put(OwnHeaders.REPLAYS, FieldValue.ofText(Long.toString(first)));

@@ -9,5 +9,8 @@ public final class OwnHeaders {
   public static final String CLOSES = "x-embargo-closes";
   public static final String REPLAYS = "x-embargo-replays";
 
+  public static final String ATTEMPT = "x-embargo-attempt";
+  public static final String EXCHANGE = "x-embargo-exchange";
+
   private OwnHeaders() {}
 }

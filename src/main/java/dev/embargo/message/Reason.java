@@ -25,6 +25,13 @@ public enum Reason {
   UNSIGNED(
       "If a gateway sent these, add its secret to the service's embargo.gateway.secret and retry. Otherwise discard them."),
 
+  QUEUE_NOT_ALLOWED(
+      "Add the queue to the setting that the reason names and retry, or discard these."),
+  NO_DEAD_LETTER(
+      "Let no producer publish to the dead-letter exchange of a source with a back-off. Then discard these."),
+  CONSUMER_REJECTED("Mend the consumer, or the messages by an edit."),
+  QUEUE_DROPPED("See that the queue's consumers keep up, or raise its limit or TTL."),
+  NO_QUEUE("Declare the queue, and not as an exclusive one."),
   UNROUTABLE(
       "Bind a queue for this routing key or, if no consumer needs these, set the destination to need no queue (acceptUnroutable)."),
   NO_EXCHANGE("Declare the exchange, or edit the messages to name another."),

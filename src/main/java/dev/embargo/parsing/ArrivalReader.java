@@ -2,6 +2,7 @@ package dev.embargo.parsing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.embargo.config.BackOffPlan;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Source;
@@ -39,10 +40,12 @@ public final class ArrivalReader {
   private final Sources sources;
   private final Limits limits;
   private final GatewayArrivals gateway;
+  private final DeadLetters deadLetters;
   private final boolean brokerStampsArrival;
 
   ArrivalReader(Sources sources, Limits limits, GatewayArrivals gateway, Settings settings) {
     this.gateway = gateway;
+    this.deadLetters = new DeadLetters(sources, limits);
     this.sources = sources;
     this.limits = limits;
     this.brokerStampsArrival = settings.brokerStampsArrival();
@@ -50,11 +53,14 @@ public final class ArrivalReader {
 
   /** Reads an arrival; one that is not valid becomes a {@link Instruction.Reject}. */
   public Instruction read(Arrival given) {
-    Arrival arrival = gateway.opened(given);
+    Arrival arrival = deadLetters.opened(gateway.opened(given));
     Directives directives = new Directives(arrival, limits);
     try {
       gateway.refuseIfUnsigned(arrival);
-      return validated(arrival, directives);
+      BackOffPlan plan = arrival.source().backOff();
+      return plan == null
+          ? validated(arrival, directives)
+          : deadLetters.read(arrival, directives, plan);
     } catch (Refusal refusal) {
       return reject(arrival, directives, refusal, false);
     }
@@ -62,7 +68,7 @@ public final class ArrivalReader {
 
   /** Rejects an arrival for a reason that its way in found. */
   public Instruction.Reject reject(Arrival given, Refusal refusal, boolean parked) {
-    Arrival arrival = gateway.opened(given);
+    Arrival arrival = deadLetters.opened(gateway.opened(given));
     return reject(arrival, new Directives(arrival, limits), refusal, parked);
   }
 
@@ -135,10 +141,7 @@ public final class ArrivalReader {
                   .collect(Collectors.joining(", ")));
     }
     Source source = arrival.source();
-    String tenant =
-        source.tenant() != null
-            ? source.tenant()
-            : Objects.requireNonNullElse(directives.text(DirectiveName.TENANT), "");
+    String tenant = directives.tenant(source);
     Directive statedVersion = directives.only(DirectiveName.VERSION);
     Long version =
         statedVersion == null ? null : Numbers.whole(statedVersion.field(), statedVersion.value());
@@ -191,7 +194,8 @@ public final class ArrivalReader {
         content,
         ownId == null ? null : fingerprint(ownId, content, addressing, window, envelope),
         keepFirst,
-        stamp(arrival));
+        stamp(arrival),
+        null);
   }
 
   private Destination destination(Arrival arrival, Directives directives) {

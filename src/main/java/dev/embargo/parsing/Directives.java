@@ -2,6 +2,7 @@ package dev.embargo.parsing;
 
 import dev.embargo.config.Limits;
 import dev.embargo.config.Locator;
+import dev.embargo.config.Source;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
@@ -126,6 +127,13 @@ final class Directives {
   @Nullable String text(DirectiveName directiveName) {
     Directive directive = only(directiveName);
     return directive == null ? null : Texts.name(directive.field(), directive.value(), longestName);
+  }
+
+  /** A source's own tenant holds, whatever the message says. */
+  String tenant(Source source) {
+    return source.tenant() != null
+        ? source.tenant()
+        : Objects.requireNonNullElse(text(DirectiveName.TENANT), "");
   }
 
   /** Text that names something, and so may not be empty. */

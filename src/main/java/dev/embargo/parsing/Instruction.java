@@ -3,6 +3,7 @@ package dev.embargo.parsing;
 import dev.embargo.config.Source;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
+import dev.embargo.message.Ending;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
@@ -29,6 +30,7 @@ public sealed interface Instruction {
    * @param sender the id of the caller who sent it, if it came with a login
    * @param fingerprint null when the producer gave no message id, so that no repeat can be known
    * @param stampedAt when the broker took it, if the broker says so
+   * @param failure if it is to be kept as failed, and scheduled only when a person retries it
    */
   record Schedule(
       String wayIn,
@@ -39,7 +41,8 @@ public sealed interface Instruction {
       Content content,
       @Nullable Fingerprint fingerprint,
       boolean keepFirst,
-      @Nullable Long stampedAt)
+      @Nullable Long stampedAt,
+      @Nullable Ending failure)
       implements Instruction {
     @Override
     public @Nullable ScheduleKey key() {

@@ -9,6 +9,7 @@ import dev.embargo.message.FieldValue;
 import dev.embargo.message.Headers;
 import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
+import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.Misspellings;
@@ -36,10 +37,16 @@ final class OutgoingEnvelope {
     envelope.setNumber(Property.DELIVERY_MODE, PERSISTENT);
     headers.entries().removeIf(header -> isAddressedToUs(header.name()));
     headers.entries().replaceAll(OutgoingEnvelope::spent);
-    if (message.destination().isDefaultExchange()) {
+    String queue = message.queue();
+    if (queue != null || message.destination().isDefaultExchange()) {
       // There they would name any queue.
       headers.remove("CC");
       headers.remove("BCC");
+    }
+    if (queue != null) {
+      // The broker routes by this header and takes it off, so the routing key can stay as it was.
+      headers.put("BCC", FieldValue.of(List.of(QueueKeys.of(queue))));
+      headers.put(OwnHeaders.EXCHANGE, FieldValue.ofText(message.destination().exchange()));
     }
     byte[] userId = envelope.bytes(Property.USER_ID);
     if (userId != null && !impersonate) {

@@ -11,6 +11,7 @@ import dev.embargo.store.Claim;
 import dev.embargo.store.ClaimTable;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.MessageTable;
+import dev.embargo.store.TimerRow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -120,8 +121,13 @@ final class Sender {
     if (crowdedOut.contains(claim.destination())) {
       return drop(item, Fate.Plain.DEFERRED);
     }
+    String queueName = item.message().queue();
+    TimerRow timer = claim.timer();
     Opening opening =
-        publisher.open(claim.destination(), claim.timer().size(), claim.timer().suspect());
+        queueName == null
+            ? publisher.open(claim.destination(), timer.size(), timer.suspect())
+            : publisher.openTo(
+                queueName, claim.destination().routingKey(), timer.size(), timer.suspect());
     if (opening instanceof Opening.Ready ready) {
       return publish(item, ready);
     }
@@ -162,7 +168,7 @@ final class Sender {
             claim,
             ready.publish(claim.id(), envelope, item.message().body()),
             clock.latestAt(nanos) - (double) claim.timer().dueAt(),
-            item.needsNoQueue()));
+            item.needsNoQueue() && item.message().queue() == null));
     return taken(item);
   }
 

@@ -41,7 +41,7 @@ public final class ClaimTable {
           + """
           select %1$s, lane, revision, accepted_at, mine.locked is not null,
                  refusing.probed, supersedes, exchange, routing_key, starts_at, window_end, envelope, body,
-                 closable, case when closable is not null then (select nextval('message_id_block')) end, sealed_with
+                 closable, case when closable is not null then (select nextval('message_id_block')) end, sealed_with, queue
           from (
             select found.*, place,
                    sum(size) over (order by place, found.due_at, found.turn rows unbounded preceding) - size as bytes
@@ -52,7 +52,7 @@ public final class ClaimTable {
               order by due_at, turn limit start.most) found
           ) due
           cross join lateral (
-            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, closes, envelope, sealed_with,
+            select m.vhost, revision, accepted_at, exchange, routing_key, starts_at, m.ends_at as window_end, closes, envelope, sealed_with, queue,
                    case when size <= %3$d then body end as body,
                    keyed and exists (select from closing_event
                                      where key = m.key and tenant = m.tenant and vhost = m.vhost and message_id <> m.id offset 0) as supersedes,
@@ -131,6 +131,7 @@ public final class ClaimTable {
                     window.end(),
                     claim.acceptedAt(),
                     claim.destination(),
+                    row.getString("queue"),
                     row.getBytes(at + 11),
                     body)
                 .opened(keys.withId(sealedWith)),

@@ -19,6 +19,7 @@ public class MessageRecord {
   public String state;
   public String exchange;
   public String routingKey;
+  public @Nullable String queue;
   public String vhost;
   public String tenant;
   public @Nullable String key;

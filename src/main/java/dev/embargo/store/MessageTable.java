@@ -26,6 +26,7 @@ public final class MessageTable {
       long endsAt,
       long acceptedAt,
       Destination destination,
+      @Nullable String queue,
       byte[] envelope,
       byte[] body) {
 
@@ -35,7 +36,8 @@ public final class MessageTable {
       byte[] plainBody = seal.openBody(id, body);
       return plainEnvelope == null || plainBody == null
           ? null
-          : new Outgoing(id, startsAt, endsAt, acceptedAt, destination, plainEnvelope, plainBody);
+          : new Outgoing(
+              id, startsAt, endsAt, acceptedAt, destination, queue, plainEnvelope, plainBody);
     }
   }
 
@@ -56,7 +58,7 @@ public final class MessageTable {
 
   public static void insert(Tx tx, List<MessageRow> rows) {
     tx.copy(
-        "copy scheduled_message (" + COLUMNS + ", body, sealed_with) from stdin binary",
+        "copy scheduled_message (" + COLUMNS + ", body, sealed_with, queue) from stdin binary",
         rows,
         (out, row) -> {
           MessageRow.Identity identity = row.identity();
@@ -66,7 +68,7 @@ public final class MessageTable {
           SealedMessage sealed =
               SealedMessage.Opened.of(row, row.parked() ? null : content.body())
                   .seal(row.id(), tx.keys.current());
-          out.row(30)
+          out.row(31)
               .bigint(row.id())
               .bigint(row.origin().acceptedAt())
               .text(row.origin().wayIn())
@@ -91,7 +93,7 @@ public final class MessageTable {
               .bigint(stated == null ? null : stated.endOrNull())
               .bigint(row.origin().replays())
               .text(addressing.vhost().stored());
-          out.bytes(sealed.body()).integer(sealed.sealedWith());
+          out.bytes(sealed.body()).integer(sealed.sealedWith()).text(addressing.queue());
         });
   }
 
@@ -100,7 +102,7 @@ public final class MessageTable {
     return tx.list(
         "select "
             + COLUMNS
-            + ", case when ? then body end, body is null, sealed_with from scheduled_message where id = any(?) order by id",
+            + ", case when ? then body end, body is null, sealed_with, queue from scheduled_message where id = any(?) order by id",
         row -> {
           SealedMessage.Opened opened =
               new SealedMessage(
@@ -131,7 +133,8 @@ public final class MessageTable {
                   row.getString(13),
                   Tx.longOrNull(row, 14),
                   row.getString(15),
-                  new Destination(row.getString(16), row.getString(17))),
+                  new Destination(row.getString(16), row.getString(17)),
+                  row.getString("queue")),
               new Content(
                   opened.envelope(),
                   Objects.requireNonNullElse(opened.body(), NO_BYTES),
@@ -161,7 +164,7 @@ public final class MessageTable {
     return tx
         .list(
             """
-        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with
+        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with, queue
         from scheduled_message where id = any(?) and body is not null
         """,
             row ->
@@ -172,6 +175,7 @@ public final class MessageTable {
                             Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
                             row.getLong(8),
                             new Destination(row.getString(3), row.getString(4)),
+                            row.getString("queue"),
                             row.getBytes(5),
                             row.getBytes(6))
                         .opened(tx.keys.withId(row.getInt("sealed_with")))),

@@ -42,7 +42,7 @@ public final class ReplayTable {
   public static long[] inOrderOfDelivery(Tx tx, long[] ids) {
     return tx.longs(
         """
-        select id from scheduled_message m where id = any(?) and replays is null
+        select id from scheduled_message m where id = any(?) and replays is null and queue is null
         order by (select ended_at from outcome where id = m.id), starts_at, id
         """,
         ids);

@@ -22,6 +22,7 @@ import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Numbers;
 import dev.embargo.message.Property;
+import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
@@ -126,7 +127,7 @@ final class MessageLineReader {
       required("payloadBase64", line.payloadBase64());
     }
     if (state == State.SCHEDULED) {
-      sources.checked(sources.of(addressing), addressing.destination(), "exchange");
+      sources.checkTarget(addressing);
       sources.checkClosingEvent(addressing);
     }
     MessageRow row =
@@ -166,7 +167,8 @@ final class MessageLineReader {
         checked("onClose", line.onClose(), valid),
         new Destination(
             required("exchange", checked("exchange", line.exchange(), valid)),
-            required("routingKey", checked("routingKey", line.routingKey(), valid))));
+            required("routingKey", checked("routingKey", line.routingKey(), valid))),
+        line.queue() == null ? null : QueueKeys.checkedName(line.queue()));
   }
 
   /** A rejected message has whatever it came with, and is validated when it is retried. */

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
  * get. Times are whole hours from the start of the test, so that none passes while it runs.
  */
 final class Model {
+  static final int ATTEMPTS = 2;
   static final int NOW = 0;
   static final int NEVER = Integer.MAX_VALUE;
   static final int UNREADABLE = Integer.MAX_VALUE;
@@ -75,6 +76,12 @@ final class Model {
 
     Message replays;
 
+    /** Whether it goes to the consumer's queue alone, and as which attempt. */
+    boolean alone;
+
+    int attempt = 1;
+    boolean turnedDown;
+
     boolean onClose;
 
     /** The state of its closing event, once it has one. */
@@ -113,7 +120,7 @@ final class Model {
   int schedule(Sent sent, boolean keep, boolean overAmqp) {
     Message earlier =
         sent.key() == null
-            ? last(m -> m.replays == null && m.sent.identity().equals(sent.identity()))
+            ? last(m -> m.replays == null && !m.alone && m.sent.identity().equals(sent.identity()))
             : under(sent.tenant(), sent.key());
     if (earlier != null
         && earlier.sent.identity().equals(sent.identity())
@@ -307,13 +314,29 @@ final class Model {
     return 200;
   }
 
-  int replay(Message message) {
+  int replay(Message message, boolean toQueue) {
     Message original = Objects.requireNonNullElse(message.replays, message);
     if (!message.is("delivered") || isOutdated(original)) {
       return 409;
     }
+    Message replay = again(message);
+    replay.replays = original;
+    replay.alone = toQueue || message.alone;
+    return 201;
+  }
+
+  /** The consumer rejects what was delivered. The waits are too short to count. */
+  void turnDown(Message message) {
+    message.turnedDown = true;
+    Message next = again(message);
+    next.alone = true;
+    next.attempt++;
+    next.state = next.attempt > ATTEMPTS ? "failed" : "scheduled";
+  }
+
+  private Message again(Message message) {
     Sent sent = message.sent;
-    Message replay =
+    Message again =
         new Message(
             new Sent(
                 sent.tenant(),
@@ -327,11 +350,11 @@ final class Model {
                 null,
                 false),
             "scheduled");
-    replay.replays = original;
-    replay.start = NOW;
-    replay.end = message.end;
-    messages.add(replay);
-    return 201;
+    again.start = NOW;
+    again.end = message.end;
+    again.attempt = message.attempt;
+    messages.add(again);
+    return again;
   }
 
   /** Says whether the message could be moved. */
@@ -358,7 +381,8 @@ final class Model {
   void releaseWhatIsDue() {
     for (Message message : messages) {
       if (message.is("scheduled") && message.start <= NOW && !paused.contains(message.route)) {
-        message.state = message.route.equals(unboundRoute) ? "failed" : "delivered";
+        message.state =
+            !message.alone && message.route.equals(unboundRoute) ? "failed" : "delivered";
         if (message.is("delivered")) {
           where(
                   m ->

@@ -21,7 +21,14 @@ class ModelIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(service -> service.env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
+      Sandbox.withService(
+          service ->
+              service
+                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s")
+                  .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", "amq.fanout")
+                  .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "1ms")
+                  .env("EMBARGO_SOURCES_RETRIES_QUEUES", "inbox-*")
+                  .env("EMBARGO_ALLOWED_QUEUES", "inbox-*"));
 
   static LongStream seeds() {
     return LongStream.rangeClosed(1, Long.getLong("model.seeds", 3));
@@ -31,7 +38,7 @@ class ModelIT {
   @MethodSource("seeds")
   void afterEveryRandomOperationTheServiceAgreesWithTheModel(long seed) {
     RandomUser user = new RandomUser(seed, sandbox);
-    Inbox inbox = sandbox.broker().inbox(user.name + ".*");
+    Inbox inbox = user.inbox;
 
     Inbox closings = sandbox.broker().inbox("closed." + user.name);
 
@@ -49,9 +56,15 @@ class ModelIT {
         .isNotEmpty()
         .extracting(
             arrival ->
-                List.of(arrival.header("x-embargo-id"), arrival.routingKey(), arrival.text()))
+                List.of(
+                    arrival.header("x-embargo-id"),
+                    arrival.routingKey(),
+                    arrival.text(),
+                    arrival.headers().getOrDefault("x-embargo-attempt", 1)))
         .containsExactlyInAnyOrderElementsOf(
-            delivered.stream().map(m -> List.<Object>of(m.id, m.route, m.body)).toList());
+            delivered.stream()
+                .map(m -> List.<Object>of(m.id, m.route, m.body, m.attempt))
+                .toList());
     List<Message> closed = user.model.where(message -> "delivered".equals(message.closingEvent));
     assertThat(closings.await(closed.size()))
         .extracting(arrival -> arrival.header("x-embargo-closes"))

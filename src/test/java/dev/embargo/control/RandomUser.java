@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.control.Model.Message;
 import dev.embargo.control.Model.Sent;
 import dev.embargo.harness.AmqpMessage;
+import dev.embargo.harness.Arrival;
 import dev.embargo.harness.Broker;
 import dev.embargo.harness.Hours;
 import dev.embargo.harness.Http;
+import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
@@ -20,8 +22,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +35,7 @@ final class RandomUser {
   final String name;
   final List<String> tenants;
   final Model model;
+  final Inbox inbox;
   final Translator translator;
   final List<String> diary = new ArrayList<>();
 
@@ -56,10 +61,11 @@ final class RandomUser {
     random = new Random(seed);
     http = sandbox.http();
     broker = sandbox.broker();
+    inbox = broker.inbox(name + ".*");
   }
 
   void act() {
-    switch (model.messages.isEmpty() ? 0 : random.nextInt(24)) {
+    switch (model.messages.isEmpty() ? 0 : random.nextInt(27)) {
       case 0, 1, 2, 3 -> schedule();
       case 4 -> scheduleBatch();
       case 5, 6, 7 -> publish();
@@ -72,6 +78,7 @@ final class RandomUser {
       case 16, 17, 18 -> actInBulk();
       case 19 -> restore(anyMessage("cancelled"));
       case 20, 21 -> replay(anyMessage("delivered"));
+      case 24, 25, 26 -> turnDown();
       case 22 -> shift();
       default -> changeRule();
     }
@@ -208,10 +215,46 @@ final class RandomUser {
   }
 
   private void replay(Message message) {
+    boolean toQueue = random.nextInt(3) == 0;
     compare(
-        "replay " + message.view(),
-        http.post(path(message) + "/replay").status(),
-        model.replay(message));
+        "replay " + message.view() + " to the queue " + toQueue,
+        http.post(path(message) + "/replay", toQueue ? Map.of("queue", inbox.queue()) : null)
+            .status(),
+        model.replay(message, toQueue));
+  }
+
+  /** Publishes a delivery as the broker does once its consumer has rejected it. */
+  private void turnDown() {
+    List<Message> delivered = model.where(m -> m.is("delivered") && !m.turnedDown);
+    if (delivered.isEmpty()) {
+      return;
+    }
+    Message message = delivered.get(delivered.size() - 1);
+    diary.add("turn down " + message.view());
+    Supplier<Optional<Arrival>> find =
+        () ->
+            inbox.arrivals().stream()
+                .filter(one -> message.id.equals(one.header("x-embargo-id")))
+                .findFirst();
+    Wait.until("the delivery", () -> find.get().isPresent());
+    Arrival arrival = find.get().orElseThrow();
+    Map<String, Object> death =
+        Map.of(
+            "queue",
+            inbox.queue(),
+            "reason",
+            "rejected",
+            "exchange",
+            arrival.exchange(),
+            "routing-keys",
+            List.of(arrival.routingKey()));
+    broker.publish(
+        AmqpMessage.copyOf(arrival)
+            .via("amq.fanout")
+            .properties(properties -> properties.expiration(null))
+            .header("x-tenant", message.sent.tenant())
+            .header("x-death", List.of(death)));
+    model.turnDown(message);
   }
 
   /** Only later, and only what is not due, since the model's now is not an exact hour. */
@@ -289,7 +332,12 @@ final class RandomUser {
     compare(
         action + " " + request,
         report.required(dryRun ? "matched" : "changed").asInt(),
-        dryRun ? matching.size() : changed);
+        dryRun
+            ? (int)
+                matching.stream()
+                    .filter(m -> !action.equals("reschedule") || m.start != start)
+                    .count()
+            : changed);
   }
 
   /** Lifts a pause or closed hours more often than not, so that messages go on leaving. */

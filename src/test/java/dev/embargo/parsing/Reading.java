@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.embargo.config.Limits;
 import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
+import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Envelope;
@@ -41,6 +42,10 @@ public final class Reading {
 
   /** Takes names and values of headers in turn; "id" and "body" stand for those. */
   public Instruction amqp(Object... headers) {
+    return through(Source.BUILT_IN, headers);
+  }
+
+  public Instruction through(String source, Object... headers) {
     Envelope envelope = new Envelope();
     byte[] body = {};
     for (int i = 0; i < headers.length; i += 2) {
@@ -50,6 +55,8 @@ public final class Reading {
         default -> envelope.headers().add((String) headers[i], FieldValue.of(headers[i + 1]));
       }
     }
-    return reader.read(new Arrival(sources.builtIn(), WaysIn.AMQP, "story", envelope, body));
+    return reader.read(
+        new Arrival(
+            sources.named(HOSTS.byDefault(), source), WaysIn.AMQP, "story", envelope, body));
   }
 }

@@ -132,6 +132,7 @@ class RoundTripIT {
                 .visibleTo(Wait.inSeconds(3600)));
     stories.awaitOne();
     api.await(story, "delivered");
+    sandbox.database().execute("update scheduled_message set queue = 'one' where id = " + story);
     expect(
         200,
         api.request(Map.of("paused", true)).queryParam("routingKey", "held").put("/destinations"));

@@ -12,7 +12,7 @@ final class StoredColumns {
           """
           id fingerprint_high fingerprint_low accepted_at starts_at ends_at version keyed_digest revision
           repeats valid way_in source tenant key exchange routing_key on_close message_id correlation_id
-          type app_id envelope body scheduled_by closes replays stated_start stated_end""",
+          type app_id envelope body scheduled_by closes replays queue stated_start stated_end""",
           "timer",
           "id due_at turn ends_at lapses destination size keyed closing tenant",
           "outcome",

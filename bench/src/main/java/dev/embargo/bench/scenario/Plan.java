@@ -116,6 +116,11 @@ public record Plan(
     Sealing sealing = new Sealing();
     onEmbargo("unsealed", Map::of, sealing::without, Scenario.SEALED);
     onEmbargo("sealed", Sealing::settings, sealing::with, Scenario.SEALED);
+    onEmbargo(
+        "backoff",
+        BackOffs::settings,
+        (embargo, trials) -> new BackOffs(embargo, trials).measure(),
+        Scenario.BACKOFF);
     if (wants(Scenario.DISTANCE)) {
       attempt("a relay to PostgreSQL", this::distance);
     }

@@ -34,6 +34,7 @@ public enum Scenario {
   HOURS,
   EXCHANGES,
   CLOSING,
+  BACKOFF,
   DISTANCE,
   TRANSFERS,
   CONTENTION,

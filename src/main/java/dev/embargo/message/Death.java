@@ -1,39 +1,43 @@
-package dev.embargo.intake;
+package dev.embargo.message;
 
-import dev.embargo.message.Destination;
-import dev.embargo.message.Envelope;
-import dev.embargo.message.FieldValue;
-import dev.embargo.message.Headers;
-import dev.embargo.message.Property;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An entry of the header in which the broker records how a message was dead-lettered. */
-record Death(FieldValue entry) {
+public record Death(FieldValue entry) {
+  /** What a quorum queue adds to a message that it has delivered before. */
+  public static final List<String> COUNTERS = List.of("x-delivery-count", "x-acquired-count");
+
   private static final String HEADER = "x-death";
 
+  public static @Nullable Death latest(Headers headers) {
+    return all(headers).stream().findFirst().orElse(null);
+  }
+
   /** The latest first. */
-  static List<Death> all(Headers headers) {
+  public static List<Death> all(Headers headers) {
     FieldValue deaths = headers.get(HEADER);
     return deaths == null ? List.of() : deaths.children().stream().map(Death::new).toList();
   }
 
   /**
-   * Restores the TTL, and removes the traces of dead-lettering by our own queues.
+   * Restores the TTL, and removes the traces of dead-lettering by the queues that are asked for.
    *
    * @return where the producer published it; a policy may since have changed the routing key
    */
-  static Destination undo(Envelope envelope, Predicate<String> isOurs, Destination deliveredAs) {
+  public static Destination undo(
+      Envelope envelope, Predicate<String> isAskedFor, Destination deliveredAs) {
     Headers headers = envelope.headers();
     List<Death> deaths = all(headers);
     Destination original = deliveredAs;
     Set<String> seen = new HashSet<>();
     for (Death death : deaths) {
-      if (isOurs.test(death.queue()) && seen.add(death.queue())) {
+      if (isAskedFor.test(death.queue()) && seen.add(death.queue())) {
         original = death.publishedTo(original);
         if (death.entry.table().scalar("original-expiration") instanceof String ttl) {
           envelope.setText(Property.EXPIRATION, ttl);
@@ -41,38 +45,48 @@ record Death(FieldValue entry) {
       }
     }
     List<FieldValue> others =
-        deaths.stream().filter(death -> !isOurs.test(death.queue())).map(Death::entry).toList();
+        deaths.stream().filter(death -> !isAskedFor.test(death.queue())).map(Death::entry).toList();
     if (others.isEmpty()) {
       headers.remove(HEADER);
     } else {
       headers.put(HEADER, FieldValue.ofArray(others));
     }
     for (String prefix : List.of("x-first-death-", "x-last-death-")) {
-      if (isOurs.test(Objects.toString(headers.scalar(prefix + "queue")))) {
+      if (isAskedFor.test(Objects.toString(headers.scalar(prefix + "queue")))) {
         Stream.of("queue", "reason", "exchange").forEach(part -> headers.remove(prefix + part));
       }
     }
     return original;
   }
 
-  String queue() {
+  public String queue() {
     return Objects.toString(entry.table().scalar("queue"), "");
   }
 
   /** Whether a consumer turned it down, as opposed to a limit of the queue. */
-  boolean wasRejected() {
+  public boolean wasRejected() {
     return "rejected".equals(entry.table().scalar("reason"));
   }
 
-  boolean hasExpired() {
+  /** Whether it was rejected, or given back as often as a quorum queue allows. */
+  public boolean isByAConsumer() {
+    return wasRejected() || "delivery_limit".equals(entry.table().scalar("reason"));
+  }
+
+  /** In whole seconds, as text. */
+  public String time() {
+    return Objects.toString(entry.table().scalar("time"), "");
+  }
+
+  public boolean hasExpired() {
     return "expired".equals(entry.table().scalar("reason"));
   }
 
-  boolean cameFrom(Destination destination) {
+  public boolean cameFrom(Destination destination) {
     return entry.table().get("exchange") != null && publishedTo(destination).equals(destination);
   }
 
-  private Destination publishedTo(Destination otherwise) {
+  public Destination publishedTo(Destination otherwise) {
     Headers fields = entry.table();
     FieldValue keys = fields.get("routing-keys");
     FieldValue key = keys == null || keys.children().isEmpty() ? null : keys.children().get(0);
