@@ -6,6 +6,10 @@ enum Breach {
   LOST,
   /** Recorded as delivered, and never seen by the consumer. */
   UNDELIVERED,
+  /** An attempt of a back-off, or an acknowledged replay, never reached its queue. */
+  NOT_RETURNED,
+  /** What was for one queue reached another, or came once too often. */
+  MISDIRECTED,
   WRONG_END,
   EARLY,
   STALE,

@@ -60,7 +60,8 @@ class FaultsIT {
       Audit audit = trial.finish(Wait.PATIENCE);
 
       assertThat(audit.findings.toString()).isEmpty();
-      assertThat(audit.states).containsKeys("delivered", "cancelled", "replaced", "rejected");
+      assertThat(audit.states)
+          .containsKeys("delivered", "cancelled", "replaced", "rejected", "returns", "replays");
     }
   }
 

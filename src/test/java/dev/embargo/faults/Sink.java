@@ -48,8 +48,8 @@ final class Sink implements AutoCloseable {
     site.broker.onChannel(channel -> channel.queueBind(QUEUE, Broker.OUTBOUND, "#"));
   }
 
-  private static AMQP.Queue.DeclareOk declare(
-      Channel channel, String queue, Map<String, Object> more) throws IOException {
+  static AMQP.Queue.DeclareOk declare(Channel channel, String queue, Map<String, Object> more)
+      throws IOException {
     Map<String, Object> arguments = new HashMap<>(more);
     arguments.put("x-queue-type", "quorum");
     arguments.put("x-delivery-limit", Integer.MAX_VALUE);

@@ -109,7 +109,7 @@ final class Site implements AutoCloseable {
             layout == Layout.STANDBY
                 ? directUrl(database)
                 : "jdbc:postgresql://127.0.0.1:" + toDatabase.port() + "/" + database + options;
-    return reachingTheBroker(replica, toBroker)
+    return reachingTheBroker(Returns.configured(replica), toBroker)
         .env("QUARKUS_DATASOURCE_JDBC_URL", url.apply(name))
         .env("EMBARGO_OUTBOXES_SHOP_JDBC_URL", url.apply(name + "_application"))
         .env("EMBARGO_OUTBOXES_SHOP_USERNAME", setting("PGUSER"))

@@ -30,6 +30,7 @@ final class Trial implements AutoCloseable {
   private final Arrivals arrivals;
   private final Sink sink;
   private final Occurrences occurrences;
+  private final Returns returns;
 
   /** Returns once messages flow. */
   Trial(Site site, String name, long seed, int perSecond) {
@@ -44,6 +45,7 @@ final class Trial implements AutoCloseable {
             Map.of("perSecond", Audit.RATE_LIMIT))
         .expect(200);
     this.occurrences = new Occurrences(site, name);
+    this.returns = new Returns(site, name, findings);
     long began = System.currentTimeMillis();
     this.load = new Load(site, ledger, findings, seed);
     load.setRate(perSecond);
@@ -100,6 +102,7 @@ final class Trial implements AutoCloseable {
    * @param forStragglers how long messages that are still on their way may take
    */
   Audit finish(Duration forStragglers) throws Exception {
+    returns.end();
     load.setRate(0);
     awaitFlow();
     Fault unused = load.pause();
@@ -116,9 +119,11 @@ final class Trial implements AutoCloseable {
     long deadline = System.nanoTime() + forStragglers.toNanos();
     while (true) {
       Audit audit = new Audit(ledger, arrivals, findings).run(site, episodes, occurrences);
+      returns.check(audit, arrivals);
       boolean mayMend =
           !Collections.disjoint(
-              audit.findings.breaches(), Set.of(Breach.LOST, Breach.UNDELIVERED, Breach.WRONG_END));
+              audit.findings.breaches(),
+              Set.of(Breach.LOST, Breach.UNDELIVERED, Breach.WRONG_END, Breach.NOT_RETURNED));
       if (!mayMend || System.nanoTime() - deadline > 0) {
         return audit;
       }
@@ -130,5 +135,6 @@ final class Trial implements AutoCloseable {
   public void close() {
     load.close();
     sink.close();
+    returns.close();
   }
 }
