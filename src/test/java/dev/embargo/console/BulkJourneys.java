@@ -205,6 +205,20 @@ interface BulkJourneys {
     browser.sees("main", "Nothing has gone wrong");
   }
 
+  @Test
+  default void anExportHoldsWhatTheListShows() {
+    http().schedule(RestMessage.to("exported").waiting().id("wanted"));
+    http().schedule(RestMessage.to("not.exported").waiting().id("other"));
+    browser.visit("operator", "messages?routingKey=exported");
+    browser.run("URL.createObjectURL = (blob) => (window.saved = blob, '#'); HTMLAnchorElement.prototype.click = () => {}");
+    browser.click("Export");
+    browser.click("Download");
+    browser.sees(".toasts", "Exported.");
+
+    assertThat((String) browser.run("return saved.text()")).contains("wanted").doesNotContain("not.exported");
+    browser.reload();
+  }
+
   private static void actOnAll(String action, String confirmation, String result) {
     browser.click(action);
     browser.click(confirmation);

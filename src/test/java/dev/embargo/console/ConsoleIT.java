@@ -1,5 +1,6 @@
 package dev.embargo.console;
 
+import org.junit.jupiter.api.AfterAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -41,6 +42,8 @@ class ConsoleIT
 
   static final GatewayPort gateway = new GatewayPort();
 
+  static final Broker secondHost = new Broker("console_second_" + ProcessHandle.current().pid());
+
   @RegisterExtension
   static final Sandbox sandbox =
       Sandbox.withService(
@@ -53,7 +56,10 @@ class ConsoleIT
                   .env("QUARKUS_OIDC_TOKEN_AUDIENCE", "embargo")
                   .env("QUARKUS_OIDC_AUTHENTICATION_SCOPES", "offline_access")
                   .withToken("operator", "operator")
-                  .withToken("producer", "producer")
+                  .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
+.env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
+.withToken("everywhere", "operator")
+.withToken("producer", "producer")
                   .withToken("chart", "operator")
                   .env("EMBARGO_TOKENS_CHART_TENANT", "chart")
                   .withToken("mender", "operator")
@@ -78,6 +84,11 @@ class ConsoleIT
 
   static Http http() {
     return sandbox.http().with(Replica.secretOf("operator"));
+  }
+
+  @AfterAll
+  static void dropTheSecondHost() {
+    secondHost.drop();
   }
 
   @AfterEach

@@ -1,5 +1,6 @@
 package dev.embargo.console;
 
+import dev.embargo.harness.Broker;
 import static dev.embargo.console.ConsoleIT.browser;
 import static dev.embargo.console.ConsoleIT.http;
 import static dev.embargo.console.ConsoleIT.sandbox;
@@ -45,6 +46,36 @@ interface DestinationJourneys {
     either.click("Remove the settings of mail");
     either.click("Remove");
     either.sees("main", "Everything flows freely");
+  }
+
+  @Test
+  default void aPauseAndAMessageGoToTheChosenVirtualHost() {
+    String host = ConsoleIT.secondHost.virtualHost();
+    ConsoleIT.secondHost.awaitConsumer(Broker.INTAKE);
+    Inbox inbox = ConsoleIT.secondHost.inbox("hosted");
+    browser.visit("everywhere", "destinations");
+    browser.click("Pause or limit");
+    browser.type("Routing key", "hosted");
+    browser.choose("Virtual host", host);
+    browser.tick("paused");
+    browser.click("Save");
+    browser.sees(".settings", "embargo.outbound in " + host);
+
+    browser.click("New message");
+    browser.choose("Virtual host", host);
+    browser.type("Routing key", "hosted");
+    browser.choose("Send", "Now");
+    browser.type("Body", "{}");
+    browser.click("Schedule");
+    browser.click("Send now");
+    browser.sees(".facts", host);
+    browser.visit("everywhere", "destinations");
+    browser.sees(".settings", "1 due");
+    browser.click("Resume hosted");
+    browser.click("Resume");
+
+    inbox.awaitOne();
+    browser.sees("main", "Everything flows freely");
   }
 
   @Test

@@ -4,7 +4,7 @@ import { fill, h } from '../lib/dom.js';
 import { count, messages } from '../lib/numbers.js';
 import { beat } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
-import { termsOf } from '../ui/filters.js';
+import { scope } from '../ui/filters.js';
 import { dialog } from '../ui/dialog.js';
 import { button, note } from '../ui/parts.js';
 import { inSlices } from './slices.js';
@@ -56,14 +56,6 @@ export async function bulkDialog(action, filter, afterwards) {
     fill(spared, note('bad', problem.message));
   }
 }
-
-const scope = (filter) =>
-  h(
-    'p.places',
-    termsOf(filter)
-      .filter(({ name }) => name !== 'cause')
-      .map(({ label, text }) => h('span.type', `${label}: `, h('bdi', text))),
-  );
 
 const sparedNote = (n, filter) =>
   n > 0 &&

@@ -15,7 +15,7 @@ export class Problem extends Error {
 const PATIENCE = 30_000;
 
 /** A body is an object, or text that is JSON already. Gives the response if it is a success, and throws a Problem if not. */
-export async function send(method, path, { query, body, headers, signal } = {}) {
+export async function send(method, path, { query, body, headers, signal, patience = PATIENCE } = {}) {
   const token = await credentials.token();
   let response;
   try {
@@ -28,7 +28,7 @@ export async function send(method, path, { query, body, headers, signal } = {}) 
         ...(token && { Authorization: `Bearer ${token}` }),
         ...headers,
       },
-      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)].filter(Boolean)),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(patience)].filter(Boolean)),
     });
   } catch {
     throw new Problem('Embargo does not answer.');

@@ -1,5 +1,6 @@
 import { BULK } from '../bulk/actions.js';
 import { bulkDialog } from '../bulk/dialog.js';
+import { exportDialog } from '../bulk/export.js';
 import { get } from '../lib/api.js';
 import { h, repaint } from '../lib/dom.js';
 import { compact, count, messages } from '../lib/numbers.js';
@@ -68,6 +69,7 @@ export function messagesPage({ query, signal }) {
             }),
           ),
         ),
+        may.operate && iconButton('Export', 'download', () => exportDialog(filter)),
         iconButton('Refresh', 'retry', list.refresh),
       ),
       list,

@@ -1,6 +1,7 @@
 // A message's body: as laid-out JSON, as text or as bytes, and never as markup.
 import { send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
+import { saveAs } from '../lib/download.js';
 import { isJson, layOut } from '../lib/json.js';
 import { bytes } from '../lib/numbers.js';
 import { may } from '../lib/session.js';
@@ -69,12 +70,8 @@ function dump(data) {
   return lines.join('\n');
 }
 
-async function download(message) {
-  // Without its own type, the browser can only save it.
-  const href = URL.createObjectURL(new Blob([await fetchBody(message)], { type: 'application/octet-stream' }));
-  h('a', {
-    href,
-    download: `message-${message.id}.${/json/.test(message.properties.contentType) ? 'json' : 'bin'}`,
-  }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 10_000);
-}
+const download = async (message) =>
+  saveAs(
+    `message-${message.id}.${/json/.test(message.properties.contentType) ? 'json' : 'bin'}`,
+    await fetchBody(message),
+  );

@@ -37,7 +37,7 @@ const LABELS = new Map([
 const instantOf = (text) => (Date.parse(text) ? text : undefined);
 
 /** A filter's names and values in words, without its state. */
-export const termsOf = (filter) =>
+const termsOf = (filter) =>
   Object.entries(filter)
     .filter(([name, value]) => name !== 'state' && value != null)
     .map(([name, value]) => ({
@@ -45,6 +45,15 @@ export const termsOf = (filter) =>
       label: LABELS.get(name) ?? name,
       text: TIMES.has(name) && instantOf(value) ? dateTime(value) : value,
     }));
+
+/** What an action applies to. A cause is only a hash, which tells a person nothing. */
+export const scope = (filter) =>
+  h(
+    'p.places',
+    termsOf(filter)
+      .filter(({ name }) => name !== 'cause')
+      .map(({ label, text }) => h('span.type', `${label}: `, h('bdi', text))),
+  );
 
 export const chips = (filter) =>
   termsOf(filter).map(({ name, label, text }) =>
