@@ -1,5 +1,6 @@
 package dev.embargo.console;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.Broker;
 import static dev.embargo.console.ConsoleIT.browser;
 import static dev.embargo.console.ConsoleIT.http;
@@ -104,6 +105,31 @@ interface DestinationJourneys {
   }
 
   @Test
+  default void aPatternGetsOpenHoursThatOutlastAPauseWithAnEnd() {
+    browser.visit("operator", "destinations");
+    browser.click("Pause or limit");
+    browser.type("Routing key", "quiet.#");
+    browser.click("Open hours and time zone");
+    browser.type("Open hours", "MON-FRY 9:00 - 17:00");
+    browser.choose("Time zone", "Berlin (Europe)");
+    browser.click("Save");
+    browser.seesAt("Open hours", "Open hours must each be a day like SAT");
+    browser.type("Open hours", "MON-FRI 9:00 - 17:00\nSAT 22:00-02:00");
+    browser.type("Closed on", "2030-12-25");
+    browser.tick("paused");
+    browser.type("Until", "2090-01-03 10:00" + Keys.ENTER);
+    browser.sees(".settings", "Paused", "Opens Tue 3 Jan 2090, 14:30:00", "Open MON-FRI 09:00-17:00, SAT 22:00-02:00 (Europe/Berlin)");
+
+    browser.click("Resume quiet.#");
+    browser.click("Resume");
+    browser.awaitCount("[aria-label='Pause quiet.#']", 1);
+    JsonNode rule = http().get("/destinations").body().at("/items/0");
+    assertThat(rule.path("paused").asBoolean()).isFalse();
+    assertThat(rule.at("/hours/except/0").asText()).isEqualTo("2030-12-25");
+    http().delete("/destinations?routingKey=quiet.%23").expect(200);
+  }
+
+  @Test
   default void aMisspeltExchangeIsNamedAndAKeyUnderItsPauseSaysSo() {
     String key = "/destinations?exchange=embargo.outbuond&routingKey=under";
     http().put(key, Map.of("perSecond", 5)).expect(200);
@@ -119,7 +145,7 @@ interface DestinationJourneys {
         ".settings",
         "Every routing key",
         "RabbitMQ has no such exchange",
-        "Paused with its exchange");
+        "Held with its exchange");
     http().delete(key).expect(200);
     http().delete("/destinations?exchange=embargo.outbuond").expect(200);
   }

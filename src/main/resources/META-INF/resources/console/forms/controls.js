@@ -58,11 +58,13 @@ export const row = (...fields) => fields.some(Boolean) && h('div.row', fields);
 /** Fields that most people do not need. */
 export const folded = (title, open, ...fields) => h('details', { open }, h('summary', title), h('div.fields', fields));
 
-/** Shows only the panel that a select names; a panel for several choices lists them with spaces. The others are disabled, so the form leaves them out. */
+/** Shows only the panel that a select names, or with `true` a ticked box; a panel for several choices lists them with spaces. The others are disabled, so the form leaves them out. */
 export function panels(chooser, byChoice) {
   const sets = Object.entries(byChoice).map(([choice, content]) => [choice, h('fieldset.fields', content)]);
   const show = () =>
-    sets.forEach(([choice, set]) => (set.hidden = set.disabled = !choice.split(' ').includes(chooser.value)));
+    sets.forEach(
+      ([choice, set]) => (set.hidden = set.disabled = !choice.split(' ').includes(String(valueOf(chooser)))),
+    );
   chooser.addEventListener('change', show);
   show();
   return sets.map(([, set]) => set);

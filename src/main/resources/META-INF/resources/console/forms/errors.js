@@ -11,7 +11,7 @@ const placeOf = (control) => control.closest('.field')?.querySelector('.wrong');
 export function culpritOf(form, { field = '' }) {
   const candidates = controlsOf(form).filter((control) => isInUse(control) && placeOf(control));
   return field
-    .split('.')
+    .split(/[.[]/)
     .map((name) => candidates.find((control) => namesOf(control).includes(name)))
     .find(Boolean);
 }

@@ -1,5 +1,5 @@
 // Times in a form. They are text, so that a pasted one is kept, and the service says how it reads each.
-import { get } from '../lib/api.js';
+import { get, Problem } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { afterTyping } from '../lib/poll.js';
 import { fromNow, moment, ownZone, shownZone, wallTime, zoneName } from '../lib/time.js';
@@ -34,8 +34,15 @@ export function timeFields(initialZone = shownZone()) {
   return { zoneField: (hint) => field('Time zone', zone, hint), start: maker('start'), end: maker('end') };
 }
 
-/** The instant that a start or an end stands for, as the service reads it. */
-export const readTime = (side, text, zone) => get('time', { [side]: text, zone });
+const readTime = (side, text, zone) => get('time', { [side]: text, zone });
+
+/** The instant in one of a form's fields, for a request that takes no zone. */
+export const instantIn = (name, { [name]: text, zone }) =>
+  text &&
+  readTime('start', text, zone).then(
+    ({ at }) => at,
+    ({ message, field: side }) => Promise.reject(new Problem(message.replace(side, name), { field: side && name })),
+  );
 
 function timeField(label, name, side, zone, { instant, hint, ...attributes }) {
   const stored = () => (instant ? typed(wallTime(instant, zone.value)) : '');

@@ -1,19 +1,26 @@
 // Makes or changes the settings of a destination. Only the settings that were changed in the form are saved.
 import { hostField } from '../forms/content-fields.js';
-import { checkbox, field, input, row, select } from '../forms/controls.js';
+import { checkbox, field, folded, input, panels, row, select } from '../forms/controls.js';
 import { editing, formDialog } from '../forms/form.js';
+import { instantIn, timeFields } from '../forms/time-fields.js';
 import { call, get, Problem } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { count, inHandyUnit, per, SECONDS_IN } from '../lib/numbers.js';
+import { zoneName } from '../lib/time.js';
 import { code, toast } from '../ui/parts.js';
 import { exchangeName, routingKeyName } from '../ui/records.js';
+import { hoursFields, hoursOf, periodsOf } from './open-hours.js';
 
 export const nameOf = ({ exchange, routingKey }) =>
   routingKey == null ? `all of ${exchangeName(exchange)}` : routingKeyName(routingKey);
 
-export function settingsInWords({ perSecond, acceptUnroutable }) {
+export function settingsInWords({ perSecond, hours, acceptUnroutable }) {
   const [amount, unit] = inHandyUnit(perSecond ?? 0);
-  return [perSecond && `At most ${count(amount)} ${per(unit)}`, acceptUnroutable && 'Needs no queue'].filter(Boolean);
+  return [
+    perSecond && `At most ${count(amount)} ${per(unit)}`,
+    hours && `Open ${periodsOf(hours).join(', ')} (${zoneName(hours.zone)})`,
+    acceptUnroutable && 'Needs no queue',
+  ].filter(Boolean);
 }
 
 const asked = new Map();
@@ -31,13 +38,12 @@ const stored = async ({ vhost, exchange, routingKey = null }) =>
     (item) => item.exchange === exchange && item.routingKey === routingKey,
   );
 
-export async function change({ vhost, exchange, routingKey }, changes) {
-  const { paused, perSecond, acceptUnroutable } = (await stored({ vhost, exchange, routingKey })) ?? {};
-  await call('PUT', 'destinations', {
+export const change = ({ vhost, exchange, routingKey }, body, etag) =>
+  call('PATCH', 'destinations', {
     query: { vhost, exchange, routingKey },
-    body: { paused, perSecond, acceptUnroutable, ...changes },
+    body,
+    headers: etag && { 'If-Match': etag },
   });
-}
 
 export const newRule = (saved) => open(null, {}, saved);
 
@@ -47,55 +53,83 @@ export const editRule = (destination, saved) =>
     (rule, options) => open(rule, options, saved),
   );
 
-function changesOf(values, changed) {
+async function changesOf(values, changed) {
   const changes = {};
   for (const name of ['paused', 'acceptUnroutable'].filter((one) => changed.has(one))) changes[name] = values[name];
+  if (changed.has('until')) changes.until = (await instantIn('until', values)) ?? null;
   if (changed.has('perSecond') || (changed.has('unit') && values.perSecond))
     changes.perSecond = values.perSecond === undefined ? null : values.perSecond / SECONDS_IN[values.unit];
+  if (changed.has('weekly') || changed.has('except') || (changed.has('zone') && values.weekly))
+    changes.hours = hoursOf(values);
   return changes;
+}
+
+/** A warning and a question, if the changes can let messages out that the rule holds now. */
+function lifting(rule, changes) {
+  const asking = (text, title, action) => ({ text, question: { title, action } });
+  if (rule?.paused && changes.paused === false)
+    return asking('What it holds back will leave.', 'Lift the pause?', 'Save and resume');
+  if (rule?.paused && changes.until && !(Date.parse(rule.until) <= Date.parse(changes.until)))
+    return asking('The pause will end sooner than it was to.', 'End the pause sooner?', 'Save the end');
+  if (rule?.hours && !rule.open && 'hours' in changes)
+    return asking(
+      'It is closed now. If the new hours include now, what it holds back will leave.',
+      'Change the hours?',
+      'Save the hours',
+    );
+  return null;
+}
+
+async function reviewOfNew(values, changes, typing) {
+  if (!typing && Object.keys(changes).length === 0)
+    throw new Problem('There is nothing to save. Pause the destination, or give it a rate or hours.');
+  const { name: exchange, exists } = await exchangeOf(values, { again: !typing });
+  const has = await stored({ ...values, exchange });
+  const standing = has && [has.paused && 'Paused', ...settingsInWords(has)].filter(Boolean).join(' · ');
+  const lifted = lifting(has, changes);
+  return {
+    outlook: [
+      h(
+        'p',
+        'This is for ',
+        values.routingKey ? code(values.routingKey) : h('strong', 'every routing key'),
+        ' on ',
+        code(exchangeName(exchange)),
+        '.',
+      ),
+      has && h('p', `It has settings already (${standing}). What you do not set here stays. `, lifted?.text),
+      exists === false &&
+        h('p', h('strong', 'RabbitMQ has no such exchange. '), 'If the name is misspelt, nothing will be held back.'),
+    ],
+    question:
+      exists === false
+        ? { title: 'Save for an exchange that does not exist?', action: 'Save anyway' }
+        : lifted?.question,
+  };
 }
 
 function open(old, options, saved) {
   const review = async (values, changed, typing) => {
-    if (old) {
-      const resumes = old.paused && !values.paused;
-      return resumes
-        ? {
-            outlook: h('p', 'What it holds back will leave.'),
-            question: { title: 'Lift the pause?', action: 'Save and resume' },
-          }
-        : {};
-    }
     if (typing && changed.size === 0) return {};
-    if (!typing && Object.keys(changesOf(values, changed)).length === 0)
-      throw new Problem('There is nothing to save. Pause the destination, or give it a rate.');
-    const { name: exchange, exists } = await exchangeOf(values, { again: !typing });
-    const has = await stored({ ...values, exchange });
-    const standing = has && [has.paused && 'Paused', ...settingsInWords(has)].filter(Boolean).join(' · ');
-    return {
-      outlook: [
-        h(
-          'p',
-          'This is for ',
-          values.routingKey ? code(values.routingKey) : h('strong', 'every routing key'),
-          ' on ',
-          code(exchangeName(exchange)),
-          '.',
-        ),
-        has && h('p', `It has settings already (${standing}). What you do not set here stays.`),
-        exists === false &&
-          h('p', h('strong', 'RabbitMQ has no such exchange. '), 'If the name is misspelt, nothing will be held back.'),
-      ],
-      question: exists === false && { title: 'Save for an exchange that does not exist?', action: 'Save anyway' },
-    };
+    const changes = await changesOf(values, changed);
+    if (!old) return reviewOfNew(values, changes, typing);
+    const lifted = lifting(old, changes);
+    return { outlook: lifted && h('p', lifted.text), question: lifted?.question };
   };
   const submit = async (values, changed) => {
-    if (old && JSON.stringify({ ...(await stored(old)), backlog: null }) !== JSON.stringify({ ...old, backlog: null }))
-      throw new Problem('It has changed.', { status: 412 });
-    await change(old ?? { ...values, exchange: (await exchangeOf(values)).name }, changesOf(values, changed));
+    const changes = await changesOf(values, changed);
+    if (Object.keys(changes).length === 0) return toast('Nothing was changed.');
+    await change(old ?? values, changes, old?.etag);
     toast('Saved.');
     saved();
   };
+  const times = timeFields(old?.hours?.zone);
+  const paused = checkbox(
+    'paused',
+    old?.paused,
+    'Paused',
+    'Messages are still taken in, and their windows still close.',
+  );
   const [amount, unit] = old?.perSecond ? inHandyUnit(old.perSecond) : [null, 'second'];
   formDialog(
     old ? `Edit ${nameOf(old)}` : 'Pause or limit a destination',
@@ -108,7 +142,7 @@ function open(old, options, saved) {
     },
     !old &&
       row(
-        field('Routing key', input('routingKey', { placeholder: 'Every routing key' }), 'Exact, not a pattern.'),
+        field('Routing key', input('routingKey', { placeholder: 'Every routing key' }), 'Or a pattern, such as mail.#'),
         field('Exchange', input('exchange', { placeholder: 'The outbound exchange', 'data-also': 'name' })),
         hostField(),
       ),
@@ -132,7 +166,16 @@ function open(old, options, saved) {
         ),
       ),
     ),
-    checkbox('paused', old?.paused, 'Paused', 'Messages are still taken in, and their windows still close.'),
+    paused,
+    panels(paused.querySelector('input'), {
+      true: row(times.start('Until', 'until', { instant: old?.until, hint: 'Empty means until it is resumed.' })),
+    }),
+    folded(
+      'Open hours and time zone',
+      Boolean(old?.hours),
+      hoursFields(old?.hours),
+      times.zoneField('Of the hours, and of the end of a pause.'),
+    ),
     checkbox(
       'acceptUnroutable',
       old?.acceptUnroutable,

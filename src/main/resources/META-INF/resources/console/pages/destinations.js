@@ -4,7 +4,7 @@ import { h } from '../lib/dom.js';
 import { count } from '../lib/numbers.js';
 import { USUAL_WAIT } from '../lib/poll.js';
 import { may } from '../lib/session.js';
-import { fromNow } from '../lib/time.js';
+import { fromNow, moment } from '../lib/time.js';
 import {
   attempt,
   badge,
@@ -41,7 +41,7 @@ export function destinationsPage({ signal }) {
   const list = region({ load: () => get('destinations', {}, signal), render, wait: USUAL_WAIT, signal });
   return h(
     'div.stack',
-    heading('Destinations', 'Pauses and rate limits, for an exchange or for one routing key on it.', add()),
+    heading('Destinations', 'Pauses, open hours and rate limits, for an exchange or for routing keys on it.', add()),
     card({}, list),
   );
 }
@@ -66,9 +66,8 @@ function missingExchanges(found, signal) {
 }
 
 function cells(destination, exchangeIsMissing, refresh) {
-  const { vhost, exchange, routingKey, paused, perSecond, backlog } = destination;
+  const { vhost, exchange, routingKey, paused, backlog, heldBy } = destination;
   const name = nameOf(destination);
-  const heldFromAbove = !paused && backlog?.throughAt === null;
   const asking = (title, action, kind, text, work, done) => () => {
     const submit = async () => {
       await work();
@@ -100,17 +99,14 @@ function cells(destination, exchangeIsMissing, refresh) {
       exchangeOn(destination),
       exchangeIsMissing && h('div.caution', 'RabbitMQ has no such exchange'),
     ]),
-    twoLines(
-      paused || heldFromAbove
-        ? badge('warn', paused ? 'Paused' : 'Paused with its exchange')
-        : perSecond
-          ? badge('accent', 'Limited')
-          : badge('good', 'Flowing'),
-      settingsInWords(destination).join(' · '),
-    ),
+    twoLines(standing(destination), [
+      destination.opensAt && h('div', 'Opens ', moment(destination.opensAt)),
+      destination.open && destination.closesAt && h('div', 'Closes ', moment(destination.closesAt)),
+      settingsInWords(destination).map((text) => h('div', text)),
+    ]),
     backlog?.waiting
-      ? heldBack(backlog, heldFromAbove)
-      : h('span.second', heldFromAbove ? 'What is due waits with its exchange' : 'Nothing is held'),
+      ? heldBack(backlog)
+      : h('span.second', heldBy.length ? `What is due waits under ${nameOf(heldBy[0])}` : 'Nothing is held'),
     may.operate &&
       h(
         'div.actions',
@@ -125,10 +121,18 @@ function cells(destination, exchangeIsMissing, refresh) {
   ];
 }
 
-const heldBack = ({ waiting, estimated, throughAt, expiring }, heldFromAbove) =>
+function standing({ paused, open, heldBy, perSecond }) {
+  if (paused) return badge('warn', 'Paused');
+  if (heldBy.length)
+    return badge('warn', heldBy[0].routingKey == null ? 'Held with its exchange' : 'Held by a pattern');
+  if (!open) return badge('warn', 'Closed');
+  return perSecond ? badge('accent', 'Limited') : badge('good', 'Flowing');
+}
+
+const heldBack = ({ waiting, estimated, throughAt, expiring }) =>
   twoLines(
     `${estimated ? 'About ' : ''}${count(waiting)} due`,
     throughAt
       ? ['Through ', fromNow(throughAt), expiring > 0 && h('div', `${count(expiring)} will expire first`)]
-      : `Until ${heldFromAbove ? 'its exchange' : 'it'} is resumed`,
+      : 'With no end in sight',
   );

@@ -4,7 +4,7 @@ import { durationInput, field, folded, input, panels, row, select } from '../for
 import { editing, formDialog, outlookBox } from '../forms/form.js';
 import { timeIn } from '../forms/outlook.js';
 import { timeFields } from '../forms/time-fields.js';
-import { call, get, getTagged, nullIfMissing, Problem } from '../lib/api.js';
+import { call, getTagged, Problem } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { membersOf, objectFrom } from '../lib/json.js';
 import { fromNow, shortDuration } from '../lib/time.js';
@@ -22,15 +22,12 @@ export const editSchedule = ({ name, vhost, tenant }, saved) =>
     (schedule, options) => open(schedule, options, saved),
   );
 
-const definitionOf = ({ nextTimes, paused, reason, source, etag, ...definition }) => JSON.stringify(definition);
-
-async function refuseToOverwrite(name, query, old) {
-  const current = await get(scheduleRoute(name), query).catch(nullIfMissing);
-  if (!old.name && current)
-    throw new Problem('name is taken. Edit that schedule, or choose another name.', { field: 'name' });
-  if (old.name && definitionOf(current ?? {}) !== definitionOf(old))
-    throw new Problem('It has changed.', { status: 412 });
-}
+const refuseIfTaken = (problem) =>
+  Promise.reject(
+    problem.status === 412
+      ? new Problem('name is taken. Edit that schedule, or choose another name.', { field: 'name' })
+      : problem,
+  );
 
 function open(old, options, saved) {
   const source = old.message && membersOf(old.source).message;
@@ -65,8 +62,10 @@ function open(old, options, saved) {
     const rest = JSON.stringify({ ...timing(values, changed), window: values.window, missed: values.missed });
     const body = objectFrom({ ...membersOf(rest), message: message.json(values, changed) });
     const query = { vhost: old.vhost ?? values.vhost, tenant: old.tenant };
-    await refuseToOverwrite(name, query, old);
-    const schedule = await call('PUT', scheduleRoute(name), { query, body });
+    const put = (headers) => call('PUT', scheduleRoute(name), { query, body, headers });
+    const schedule = await (old.name
+      ? put({ 'If-Match': old.etag })
+      : put({ 'If-None-Match': '*' }).catch(refuseIfTaken));
     toast('Saved.');
     saved(schedule);
   };

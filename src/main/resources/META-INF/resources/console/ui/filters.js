@@ -2,8 +2,7 @@
 import { hostField } from '../forms/content-fields.js';
 import { field, input, row } from '../forms/controls.js';
 import { formDialog } from '../forms/form.js';
-import { readTime, timeFields } from '../forms/time-fields.js';
-import { Problem } from '../lib/api.js';
+import { instantIn, timeFields } from '../forms/time-fields.js';
 import { h } from '../lib/dom.js';
 import { go, link } from '../lib/router.js';
 import { dateTime } from '../lib/time.js';
@@ -67,17 +66,11 @@ export const chips = (filter) =>
   );
 
 export function filterDialog(filter) {
-  const instant = (name, { [name]: text, zone }) =>
-    text &&
-    readTime('start', text, zone).then(
-      ({ at }) => at,
-      ({ message, field: side }) => Promise.reject(new Problem(message.replace(side, name), { field: side && name })),
-    );
   const submit = async (values, changed) => {
     const wanted = { ...filter };
     for (const name of changed) {
       if (TEXTS.has(name) || name === 'vhost') wanted[name] = values[name];
-      if (TIMES.has(name)) wanted[name] = await instant(name, values);
+      if (TIMES.has(name)) wanted[name] = await instantIn(name, values);
     }
     go(link('messages', wanted));
   };
