@@ -111,6 +111,7 @@ class ConsoleIT
     browser.sees(".records", MARKUP);
     browser.press("j", Keys.ENTER);
 
+    browser.click("Show the body");
     for (String part : List.of("h1", ".body", ".headers", ".history", ".facts")) {
       browser.sees(part, MARKUP);
     }

@@ -75,8 +75,9 @@ interface EditJourneys {
     assertThat(either.valueOf("Body")).isEqualTo("mine");
     either.click("Save");
 
-    either.sees(".body", "mine");
+    either.sees(".history", "Changed payload.");
     either.sees("h1", "moved");
+    assertThat(http().get("/messages/" + id).body().path("size").asInt()).isEqualTo("mine".length());
   }
 
   @Test
@@ -101,6 +102,20 @@ interface EditJourneys {
     assertThat(inbox.await(3).get(2).properties().getType()).isEqualTo("embargo.closed");
     browser.sees("h1", "Taken down");
     assertThat(browser.text(".stops")).contains("Planned end").doesNotContain("in 5 d");
+  }
+
+  @Test
+  default void aBodyIsReadOnlyOnAClickAndItsReadersAreListed() {
+    String id = http().schedule(RestMessage.to("sealed").waiting().key("sealed").body("secret"));
+    browser.visit("operator", "messages/" + id);
+    browser.click("Who read it");
+    browser.sees("dialog", "Nobody has read");
+    browser.click("Close");
+
+    browser.click("Show the body");
+    browser.sees(".body", "secret");
+    browser.click("Who read it");
+    browser.sees(".readers", "operator", "The body", "Before the start");
   }
 
   @Test

@@ -27,6 +27,7 @@ interface NewMessageJourneys {
     either.type("Headers", "{\"big\": 9007199254740993, \"ratio\": 2.0}");
     either.click("Schedule");
     either.sees(".stops", "Tue 3 Jan 2090, 19:30:00", "2090-01-03T14:00:00Z");
+    either.click("Show the body");
     either.sees(".body", "\"storyId\": 834712345678901249", "\"price\": 1.10");
     either.sees(".headers", "9007199254740993", "2.0");
 

@@ -23,7 +23,10 @@ export function exportDialog(filter) {
   const element = confirmDialog(
     { title: `Export ${filter.state ?? 'all'} messages`, action: 'Download', submit },
     scope(filter),
-    h('p', 'The file has every message that matches, with its body and headers in the clear.'),
+    h(
+      'p',
+      'The file has every message that matches, with its body and headers in the clear. Embargo records that you have read them.',
+    ),
     !filter.state && h('p', 'Without a filter, it also has the schedules and the settings of destinations.'),
     h('p', code('embargo import'), ' reads it back. For a very large one, use ', code('embargo export'), '.'),
   );

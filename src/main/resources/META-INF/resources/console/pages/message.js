@@ -8,10 +8,11 @@ import { hasSeveralHosts, may } from '../lib/session.js';
 import { moment } from '../lib/time.js';
 import { bodyCard, remark } from '../ui/body.js';
 import { icon } from '../ui/icons.js';
-import { attempt, card, code, empty, facts, heading, iconButton, note, region, table } from '../ui/parts.js';
+import { attempt, button, card, code, empty, facts, heading, iconButton, note, region, table } from '../ui/parts.js';
 import { capital, exchangeName, routingKeyName, stateBadge, TONES } from '../ui/records.js';
 import { takenDownAt, timeline } from '../ui/timeline.js';
 import { actions } from './message-actions.js';
+import { readingsDialog } from './readings.js';
 
 export function messagePage({ id, signal }) {
   // Outside the region, so that a refresh neither fetches the body again nor scrolls it back.
@@ -41,7 +42,17 @@ export function messagePage({ id, signal }) {
         { title: 'Window' },
         message.visibleFrom ? timeline(message) : remark('It has no window yet. An edit can give it one.'),
       ),
-      h('div.halves', card({ title: 'Details' }, details(message)), card({ title: 'History' }, history(message))),
+      h(
+        'div.halves',
+        card({ title: 'Details' }, details(message)),
+        card(
+          {
+            title: 'History',
+            aside: may.operate && button('Who read it', { kind: 'link', onclick: () => readingsDialog(message) }),
+          },
+          history(message),
+        ),
+      ),
       h('div.halves', card({ title: 'Properties' }, properties(message)), card({ title: 'Headers' }, headers(message))),
     ];
   };

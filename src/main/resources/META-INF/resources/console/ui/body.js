@@ -1,6 +1,6 @@
 // A message's body: as laid-out JSON, as text or as bytes, and never as markup.
 import { send } from '../lib/api.js';
-import { h } from '../lib/dom.js';
+import { fill, h, keepingFocus } from '../lib/dom.js';
 import { saveAs } from '../lib/download.js';
 import { isJson, layOut } from '../lib/json.js';
 import { bytes } from '../lib/numbers.js';
@@ -34,7 +34,14 @@ export function bodyCard(message, signal) {
     icon: 'download',
     onclick: () => download(message).catch((problem) => toast(problem.message, 'bad')),
   });
-  return card({ title, lead, aside }, region({ load: () => readBody(message, signal), render: show, signal }));
+  // A reading goes on record, so looking at the page must not count as one.
+  const read = () =>
+    keepingFocus(place, () => fill(place, region({ load: () => readBody(message, signal), render: show, signal })));
+  const place = h(
+    'div',
+    h('p.remark', button('Show the body', { kind: 'link', onclick: read }), ' · Embargo records who reads it.'),
+  );
+  return card({ title, lead, aside }, place);
 }
 
 export const remark = (text) => h('p.remark', text);
