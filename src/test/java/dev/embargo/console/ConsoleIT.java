@@ -58,6 +58,7 @@ class ConsoleIT
                   .withToken("operator", "operator")
                   .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
 .env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
+.env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
 .withToken("everywhere", "operator")
 .withToken("producer", "producer")
                   .withToken("chart", "operator")

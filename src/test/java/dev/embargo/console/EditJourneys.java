@@ -135,12 +135,13 @@ interface EditJourneys {
     browser.sees("h1", "Scheduled");
     http().post("/messages/" + id + "/release").expect(200);
     browser.click("Replay");
+    browser.type("Only to this queue", inbox.queue());
     browser.tick("newMessageId");
     browser.click("Replay the message");
 
     inbox.await(2);
     assertThat(inbox.messageIds()).containsOnlyOnce("undone");
-    browser.sees(".facts", "Replays", id);
+    browser.sees(".facts", "Replays", id, "Only to queue", inbox.queue());
     browser.clickFirst("a.back");
     browser.sees(".toolbar", "undone", "2 messages in all");
   }

@@ -57,18 +57,20 @@ function correcting() {
 function replaying() {
   const repeat = again('Also those that the same replay has sent before');
   return {
-    fields: [newIdBox(), repeat.box],
-    request: (values) => ({ newMessageId: values.newMessageId, actionId: repeat.id(values) }),
+    fields: [replayFields(), repeat.box],
+    request: (values) => ({ newMessageId: values.newMessageId, queue: values.queue, actionId: repeat.id(values) }),
   };
 }
 
-export const newIdBox = () =>
+export const replayFields = () => [
+  field('Only to this queue', input('queue', { placeholder: 'Every queue that is bound' })),
   checkbox(
     'newMessageId',
     false,
     'With a new message id',
     'A consumer that drops duplicates would otherwise ignore it.',
-  );
+  ),
+];
 
 const action = (route, verb, done, icon, effect, more) => ({ route, verb, done, icon, effect, ...more });
 const danger = { kind: 'danger' };

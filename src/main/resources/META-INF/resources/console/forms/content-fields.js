@@ -11,7 +11,7 @@ export const hostField = (vhost, ...more) =>
   field('Virtual host', select('vhost', [...more, ...session.me.vhosts.map((name) => [name])], vhost));
 
 /** A routing key can be empty, but one that has been cleared or forgotten is far more likely. */
-export const destinationFields = ({ routingKey, exchange } = {}, attributes = {}) =>
+export const destinationFields = ({ routingKey, exchange, queue } = {}, attributes = {}) =>
   row(
     field(
       'Routing key',
@@ -27,6 +27,7 @@ export const destinationFields = ({ routingKey, exchange } = {}, attributes = {}
       input('exchange', {
         value: exchange === undefined ? null : exchangeName(exchange),
         placeholder: 'The outbound exchange',
+        readonly: queue !== undefined,
       }),
     ),
   );

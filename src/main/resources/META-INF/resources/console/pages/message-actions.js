@@ -1,5 +1,5 @@
 // What can be done to one message. Whatever sends it or stops it asks first.
-import { newIdBox } from '../bulk/actions.js';
+import { replayFields } from '../bulk/actions.js';
 import { confirmDialog } from '../forms/form.js';
 import { leaving } from '../forms/outlook.js';
 import { call } from '../lib/api.js';
@@ -75,7 +75,7 @@ const ACTIONS = [
     action: 'Replay the message',
     icon: 'repeat',
     offered: (message) => message.state === 'delivered' && may.operate && !isOver(message),
-    effect: () => [h('p', 'It is sent again at once, as a new message that names this one.'), newIdBox()],
+    effect: () => [h('p', 'It is sent again at once, as a new message that names this one.'), replayFields()],
     request: ['POST', '/replay'],
     done: 'This is the replay.',
   },

@@ -91,6 +91,7 @@ function details(message) {
     ['Virtual host', hasSeveralHosts() && filtering('vhost', message.vhost)],
     ['Exchange', filtering('exchange', exchangeName(message.exchange))],
     ['Routing key', filtering('routingKey', message.routingKey)],
+    ['Only to queue', message.queue !== undefined && code(message.queue)],
     ['Message id', copyable(message.messageId)],
     ['Correlation id', filtering('correlationId', message.correlationId)],
     ['Key', filtering('key', message.key)],

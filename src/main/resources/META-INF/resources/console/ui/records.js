@@ -43,7 +43,10 @@ export const recordTable = (records) =>
     'records',
     ['Destination', 'Key or message id', 'State', 'Due'],
     records.map((message) => [
-      twoLines(recordLink(message), [exchangeOn(message), message.tenant && [' · ', h('bdi', message.tenant)]]),
+      twoLines(recordLink(message), [
+        message.queue ? ['Only to queue ', h('bdi', message.queue)] : exchangeOn(message),
+        message.tenant && [' · ', h('bdi', message.tenant)],
+      ]),
       twoLines(code(message.key ?? message.messageId), message.reason ?? (message.key && code(message.messageId))),
       stateBadge(message),
       dueAt(message)
