@@ -1,14 +1,20 @@
 package dev.embargo;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.embargo.store.HistoryTable;
-import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TimerTable;
+import dev.embargo.store.Tx;
+import dev.embargo.store.messages.HistoryTable;
+import dev.embargo.store.messages.OutcomeTable;
+import dev.embargo.store.messages.TimerTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -42,7 +48,7 @@ class ArchitectureTest {
               "ops",
               "start")
           .stream()
-          .map(name -> "dev.embargo." + name)
+          .map(name -> "dev.embargo." + name + "..")
           .toList();
 
   @Test
@@ -65,7 +71,12 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..admission", "..intake", "..control", "..recurring", "..transfer", "..api")
+            "dev.embargo.admission",
+            "dev.embargo.intake",
+            "dev.embargo.control",
+            "dev.embargo.recurring",
+            "dev.embargo.transfer",
+            "dev.embargo.api")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(TimerTable.class, OutcomeTable.class, HistoryTable.class)
@@ -87,10 +98,12 @@ class ArchitectureTest {
   void onlyTheStoreSendsStatements() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.embargo.store")
+        .resideOutsideOfPackage("dev.embargo.store..")
         .should()
         .dependOnClassesThat()
         .areAssignableTo(java.sql.Statement.class)
+        .orShould()
+        .accessTargetWhere(targetOwner(type(Tx.class)).and(not(target(name("announce")))))
         .check(SOURCE);
   }
 

@@ -2,7 +2,7 @@ package dev.embargo.admission;
 
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 
 /** What became of an instruction, once that is committed. */
 public sealed interface AdmissionResult {

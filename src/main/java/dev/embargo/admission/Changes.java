@@ -4,7 +4,7 @@ import dev.embargo.lifecycle.NewMessage;
 import dev.embargo.lifecycle.Storing;
 import dev.embargo.message.Ending;
 import dev.embargo.message.ScheduleKey;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

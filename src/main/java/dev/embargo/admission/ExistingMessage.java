@@ -4,8 +4,8 @@ import dev.embargo.lifecycle.NewMessage;
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
 import dev.embargo.message.Window;
-import dev.embargo.store.EarlierMessages;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.EarlierMessages;
+import dev.embargo.store.messages.MessageRow;
 import org.jspecify.annotations.Nullable;
 
 /** A message that an instruction can repeat, replace or cancel: stored, or earlier in the batch. */

@@ -4,7 +4,7 @@ import dev.embargo.config.Sources;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.MessageTable;
+import dev.embargo.store.messages.MessageTable;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

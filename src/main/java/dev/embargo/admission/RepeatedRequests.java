@@ -2,8 +2,8 @@ package dev.embargo.admission;
 
 import dev.embargo.parsing.Instruction;
 import dev.embargo.store.Database;
-import dev.embargo.store.RequestKeys;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.RequestKeys;
 import jakarta.inject.Singleton;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.embargo.api;
 
 import dev.embargo.message.Refusal;
-import dev.embargo.store.Filter;
+import dev.embargo.store.lookup.Filter;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.UriInfo;

@@ -11,7 +11,7 @@ import dev.embargo.message.Caller;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.store.Ids;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;

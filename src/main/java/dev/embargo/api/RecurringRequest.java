@@ -11,7 +11,7 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.Timing;
 import dev.embargo.recurring.Missed;
 import dev.embargo.recurring.Recurrence;
-import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.recurring.ScheduleRow;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
 import dev.embargo.recurring.Schedules;
-import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.recurring.ScheduleRow;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import dev.embargo.message.Caller;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.release.Release;
 import dev.embargo.store.Database;
-import dev.embargo.store.RefusingDestination;
+import dev.embargo.store.release.RefusingDestination;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.annotation.security.RolesAllowed;

@@ -2,7 +2,7 @@ package dev.embargo.control;
 
 import dev.embargo.message.OpenTimes;
 import dev.embargo.message.Window;
-import dev.embargo.store.HeldTimers;
+import dev.embargo.store.release.HeldTimers;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -10,7 +10,7 @@ import dev.embargo.message.State;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.Database;
-import dev.embargo.store.MessageTable;
+import dev.embargo.store.messages.MessageTable;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

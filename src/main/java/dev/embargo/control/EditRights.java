@@ -4,7 +4,7 @@ import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.parsing.Draft;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import java.util.List;
 
 /**

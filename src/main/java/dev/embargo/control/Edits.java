@@ -21,7 +21,7 @@ import dev.embargo.parsing.Misspellings;
 import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.EnumSet;

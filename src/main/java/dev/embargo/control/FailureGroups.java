@@ -2,8 +2,8 @@ package dev.embargo.control;
 
 import dev.embargo.message.Scope;
 import dev.embargo.store.Database;
-import dev.embargo.store.FailureIndex;
 import dev.embargo.store.Tx;
+import dev.embargo.store.lookup.FailureIndex;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;

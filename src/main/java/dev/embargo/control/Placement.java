@@ -8,7 +8,7 @@ import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Window;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

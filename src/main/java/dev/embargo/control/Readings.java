@@ -3,8 +3,8 @@ package dev.embargo.control;
 import dev.embargo.message.Caller;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.store.Database;
-import dev.embargo.store.ReadingTable;
-import dev.embargo.store.ReadingTable.What;
+import dev.embargo.store.lookup.ReadingTable;
+import dev.embargo.store.lookup.ReadingTable.What;
 import jakarta.inject.Singleton;
 
 /** Puts on record who is shown content. Call it first: what cannot be recorded is not shown. */

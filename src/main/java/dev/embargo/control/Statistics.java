@@ -2,9 +2,9 @@ package dev.embargo.control;
 
 import dev.embargo.message.Scope;
 import dev.embargo.store.ClockReading;
-import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
-import dev.embargo.store.FailureIndex;
+import dev.embargo.store.lookup.Counts;
+import dev.embargo.store.lookup.FailureIndex;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.LinkedHashMap;

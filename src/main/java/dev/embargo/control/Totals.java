@@ -2,10 +2,10 @@ package dev.embargo.control;
 
 import dev.embargo.message.Scope;
 import dev.embargo.message.State;
-import dev.embargo.store.Counts;
 import dev.embargo.store.Database;
-import dev.embargo.store.Filter;
-import dev.embargo.store.Search;
+import dev.embargo.store.lookup.Counts;
+import dev.embargo.store.lookup.Filter;
+import dev.embargo.store.lookup.Search;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Set;

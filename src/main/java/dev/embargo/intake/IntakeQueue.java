@@ -2,7 +2,7 @@ package dev.embargo.intake;
 
 import dev.embargo.config.Names;
 import dev.embargo.config.Source;
-import dev.embargo.store.ReadProgressTable;
+import dev.embargo.store.intake.ReadProgressTable;
 
 /** A queue that Embargo reads. Each takes the dead letters of the one before. */
 record IntakeQueue(Source source, String name, Stage stage) {

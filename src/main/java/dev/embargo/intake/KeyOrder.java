@@ -1,6 +1,6 @@
 package dev.embargo.intake;
 
-import dev.embargo.store.KeyOrderTable.Place;
+import dev.embargo.store.intake.KeyOrderTable.Place;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.embargo.intake;
 
-import dev.embargo.store.OutboxTable;
+import dev.embargo.store.intake.OutboxTable;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

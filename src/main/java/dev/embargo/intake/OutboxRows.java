@@ -16,7 +16,7 @@ import dev.embargo.parsing.Arrival;
 import dev.embargo.parsing.ArrivalReader;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.parsing.JsonEnvelope;
-import dev.embargo.store.OutboxTable;
+import dev.embargo.store.intake.OutboxTable;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.util.Map;

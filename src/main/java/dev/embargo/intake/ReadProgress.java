@@ -7,7 +7,7 @@ import dev.embargo.loop.Loops;
 import dev.embargo.parsing.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.ReadProgressTable;
+import dev.embargo.store.intake.ReadProgressTable;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;

@@ -2,8 +2,8 @@ package dev.embargo.intake;
 
 import dev.embargo.loop.Unavailable;
 import dev.embargo.store.Database;
-import dev.embargo.store.RedeliveryTable;
 import dev.embargo.store.Tx;
+import dev.embargo.store.intake.RedeliveryTable;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -1,9 +1,9 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.Refusal;
-import dev.embargo.store.HistoryTable;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.HistoryTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;

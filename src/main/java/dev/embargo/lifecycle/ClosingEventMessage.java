@@ -12,8 +12,8 @@ import dev.embargo.message.OwnHeaders;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
-import dev.embargo.store.Closable;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.Closable;
+import dev.embargo.store.messages.MessageRow;
 import java.time.Instant;
 import java.util.Objects;
 

@@ -2,7 +2,7 @@ package dev.embargo.lifecycle;
 
 import dev.embargo.config.Source;
 import dev.embargo.message.Window;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 
 /** When a message falls due. Every way of scheduling or moving one goes by this rule. */
 public record DueTime(Window window, long at) {

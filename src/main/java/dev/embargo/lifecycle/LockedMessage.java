@@ -1,8 +1,8 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.State;
-import dev.embargo.store.MessageRow;
-import dev.embargo.store.TimerRow;
+import dev.embargo.store.messages.MessageRow;
+import dev.embargo.store.messages.TimerRow;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.Ending;
-import dev.embargo.store.MessageRow;
+import dev.embargo.store.messages.MessageRow;
 import org.jspecify.annotations.Nullable;
 
 /**

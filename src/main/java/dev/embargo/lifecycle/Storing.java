@@ -2,11 +2,11 @@ package dev.embargo.lifecycle;
 
 import dev.embargo.message.Ending;
 import dev.embargo.store.Database;
-import dev.embargo.store.HistoryTable;
-import dev.embargo.store.MessageTable;
-import dev.embargo.store.OutcomeTable;
-import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.HistoryTable;
+import dev.embargo.store.messages.MessageTable;
+import dev.embargo.store.messages.OutcomeTable;
+import dev.embargo.store.messages.TimerTable;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.embargo.lifecycle;
 
 import dev.embargo.message.Ending;
 import dev.embargo.message.State;
-import dev.embargo.store.MessageRow;
-import dev.embargo.store.Standing;
+import dev.embargo.store.messages.MessageRow;
+import dev.embargo.store.messages.Standing;
 import org.jspecify.annotations.Nullable;
 
 /** A message with all that belongs to it, as it moves from one store to another. */

@@ -6,7 +6,7 @@ import dev.embargo.lifecycle.Replaying;
 import dev.embargo.message.State;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.release.Released;
-import dev.embargo.store.Ended;
+import dev.embargo.store.messages.Ended;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

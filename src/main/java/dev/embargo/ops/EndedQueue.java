@@ -1,7 +1,7 @@
 package dev.embargo.ops;
 
 import dev.embargo.message.State;
-import dev.embargo.store.Ended;
+import dev.embargo.store.messages.Ended;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package dev.embargo.ops;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.embargo.config.Settings;
 import dev.embargo.message.State;
-import dev.embargo.store.Milestone;
+import dev.embargo.store.messages.Milestone;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -6,7 +6,7 @@ import dev.embargo.control.Destinations;
 import dev.embargo.message.Caller;
 import dev.embargo.recurring.Skipped;
 import dev.embargo.store.Database;
-import dev.embargo.store.ScheduleTable;
+import dev.embargo.store.recurring.ScheduleTable;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;

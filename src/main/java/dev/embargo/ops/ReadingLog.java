@@ -1,8 +1,8 @@
 package dev.embargo.ops;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.embargo.store.ReadingTable;
-import dev.embargo.store.ReadingTable.What;
+import dev.embargo.store.lookup.ReadingTable;
+import dev.embargo.store.lookup.ReadingTable.What;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;

@@ -2,8 +2,8 @@ package dev.embargo.ops;
 
 import dev.embargo.loop.Loops;
 import dev.embargo.store.Database;
-import dev.embargo.store.Keyring;
-import dev.embargo.store.Resealing;
+import dev.embargo.store.sealing.Keyring;
+import dev.embargo.store.sealing.Resealing;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Headers;
 import dev.embargo.message.State;
-import dev.embargo.store.Milestone;
+import dev.embargo.store.messages.Milestone;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;

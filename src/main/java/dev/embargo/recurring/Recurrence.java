@@ -5,7 +5,7 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
-import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.recurring.ScheduleRow;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;

@@ -18,7 +18,7 @@ import dev.embargo.parsing.DraftParser;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.parsing.JsonSlice;
 import dev.embargo.parsing.WaysIn;
-import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.recurring.ScheduleRow;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.EnumMap;

@@ -5,8 +5,8 @@ import dev.embargo.lifecycle.ClosingEvents;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
 import dev.embargo.store.Database;
-import dev.embargo.store.Gates;
-import dev.embargo.store.Lanes;
+import dev.embargo.store.release.Gates;
+import dev.embargo.store.release.Lanes;
 import java.util.function.Function;
 import java.util.function.Supplier;
 

@@ -1,8 +1,8 @@
 package dev.embargo.release;
 
 import dev.embargo.loop.Outage;
-import dev.embargo.store.Lanes;
-import dev.embargo.store.TimerSet;
+import dev.embargo.store.messages.TimerSet;
+import dev.embargo.store.release.Lanes;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;

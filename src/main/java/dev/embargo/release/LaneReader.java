@@ -1,14 +1,14 @@
 package dev.embargo.release;
 
 import dev.embargo.loop.Timeouts;
-import dev.embargo.store.Claim;
-import dev.embargo.store.ClaimTable;
-import dev.embargo.store.ClaimTable.Found;
-import dev.embargo.store.LaneTable;
-import dev.embargo.store.Position;
-import dev.embargo.store.ScanQuery;
-import dev.embargo.store.ScanQuery.Place;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.Position;
+import dev.embargo.store.release.Claim;
+import dev.embargo.store.release.ClaimTable;
+import dev.embargo.store.release.ClaimTable.Found;
+import dev.embargo.store.release.LaneTable;
+import dev.embargo.store.release.ScanQuery;
+import dev.embargo.store.release.ScanQuery.Place;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,9 +2,9 @@ package dev.embargo.release;
 
 import dev.embargo.loop.Timeouts;
 import dev.embargo.message.Destination;
-import dev.embargo.store.Claim;
-import dev.embargo.store.ClaimTable;
 import dev.embargo.store.Tx;
+import dev.embargo.store.release.Claim;
+import dev.embargo.store.release.ClaimTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.embargo.release;
 
 import dev.embargo.broker.Attempt;
-import dev.embargo.store.Claim;
 import dev.embargo.store.Ids;
-import dev.embargo.store.ReleaseTable;
-import dev.embargo.store.TimerTable;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.TimerTable;
+import dev.embargo.store.release.Claim;
+import dev.embargo.store.release.ReleaseTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

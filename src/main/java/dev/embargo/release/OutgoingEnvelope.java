@@ -13,7 +13,7 @@ import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.Misspellings;
-import dev.embargo.store.MessageTable;
+import dev.embargo.store.messages.MessageTable;
 import java.util.List;
 
 /** The only changes that a message undergoes on its way out. */

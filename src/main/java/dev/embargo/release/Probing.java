@@ -1,9 +1,9 @@
 package dev.embargo.release;
 
 import dev.embargo.loop.Timeouts;
-import dev.embargo.store.Position;
-import dev.embargo.store.RefusalTable.Parked;
-import dev.embargo.store.RefusingDestination;
+import dev.embargo.store.messages.Position;
+import dev.embargo.store.release.RefusalTable.Parked;
+import dev.embargo.store.release.RefusingDestination;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

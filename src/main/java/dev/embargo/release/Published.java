@@ -1,7 +1,7 @@
 package dev.embargo.release;
 
 import dev.embargo.broker.Attempt;
-import dev.embargo.store.Claim;
+import dev.embargo.store.release.Claim;
 import java.util.Objects;
 
 /**

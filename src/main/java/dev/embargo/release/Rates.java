@@ -1,7 +1,7 @@
 package dev.embargo.release;
 
 import dev.embargo.message.OpenTimes;
-import dev.embargo.store.Rule;
+import dev.embargo.store.release.Rule;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

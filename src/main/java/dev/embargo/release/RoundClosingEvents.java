@@ -1,14 +1,14 @@
 package dev.embargo.release;
 
 import dev.embargo.lifecycle.ClosingEvents;
-import dev.embargo.store.Claim;
-import dev.embargo.store.ClaimTable;
-import dev.embargo.store.Closable;
-import dev.embargo.store.ClosingEventTable;
-import dev.embargo.store.ClosingEventTable.Link;
 import dev.embargo.store.Ids;
-import dev.embargo.store.MessageTable;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.Closable;
+import dev.embargo.store.messages.ClosingEventTable;
+import dev.embargo.store.messages.ClosingEventTable.Link;
+import dev.embargo.store.messages.MessageTable;
+import dev.embargo.store.release.Claim;
+import dev.embargo.store.release.ClaimTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.embargo.release;
 
 import dev.embargo.message.Window;
-import dev.embargo.store.Gates;
-import dev.embargo.store.LaneTable;
-import dev.embargo.store.Position;
+import dev.embargo.store.messages.Position;
+import dev.embargo.store.release.Gates;
+import dev.embargo.store.release.LaneTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

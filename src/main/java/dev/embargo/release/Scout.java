@@ -1,7 +1,7 @@
 package dev.embargo.release;
 
-import dev.embargo.store.LaneTable;
-import dev.embargo.store.Position;
+import dev.embargo.store.messages.Position;
+import dev.embargo.store.release.LaneTable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.embargo.release;
 
 import dev.embargo.message.Destination;
-import dev.embargo.store.Claim;
+import dev.embargo.store.release.Claim;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

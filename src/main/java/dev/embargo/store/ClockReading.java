@@ -5,7 +5,7 @@ package dev.embargo.store;
  * that follow bounds on its time now, whatever this machine's wall clock says.
  */
 public record ClockReading(double millis, long askedNanos, long answeredNanos) {
-  static final String SQL = "date_part('epoch', clock_timestamp()) * 1000";
+  public static final String SQL = "date_part('epoch', clock_timestamp()) * 1000";
 
   public static long now(Tx tx) {
     return tx.one("select embargo_now()", row -> row.getLong(1));

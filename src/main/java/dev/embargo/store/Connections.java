@@ -3,6 +3,7 @@ package dev.embargo.store;
 import dev.embargo.loop.Outage;
 import dev.embargo.loop.Unavailable;
 import dev.embargo.store.ConnectionShares.Use;
+import dev.embargo.store.sealing.Keyring;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration;
 import jakarta.enterprise.event.Event;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lends the pool's connections, and decides what a failure on one of them means. */
 @Singleton
-final class Connections {
+public final class Connections {
   private static final Logger LOG = Logger.getLogger(Connections.class);
   private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
 
@@ -38,7 +39,7 @@ final class Connections {
   final Outage outage = new Outage("PostgreSQL");
   final AtomicLong failures = new AtomicLong();
 
-  final Keyring keys;
+  public final Keyring keys;
   private final AgroalDataSource pool;
   private final ConnectionShares shares;
   private final Event<Object> events;
@@ -54,7 +55,7 @@ final class Connections {
   }
 
   /** Runs work that takes one connection from the pool, once its kind may have one. */
-  <T> T inTurn(Use use, Supplier<T> work) {
+  public <T> T inTurn(Use use, Supplier<T> work) {
     try (ConnectionShares.Turn unused =
         shares.take(use).orElseThrow(() -> busy("no connection came free in time"))) {
       return work.get();
@@ -104,7 +105,7 @@ final class Connections {
   }
 
   /** Begins an outage if that is what the failure means, and gives what to throw. */
-  RuntimeException failed(SQLException cause) {
+  public RuntimeException failed(SQLException cause) {
     String state = stateOf(cause);
     if (OUR_FAULT.matcher(state).matches()) {
       return new IllegalStateException("SQLSTATE " + state + ": " + Outage.describe(cause));

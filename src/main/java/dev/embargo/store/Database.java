@@ -2,6 +2,8 @@ package dev.embargo.store;
 
 import dev.embargo.loop.Unavailable;
 import dev.embargo.store.ConnectionShares.Use;
+import dev.embargo.store.release.LaneDirectory;
+import dev.embargo.store.release.LaneTable;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.function.Consumer;

@@ -8,10 +8,10 @@ import dev.embargo.loop.Timeouts;
  */
 public final class Locks {
   /** The first key of an outbox's lock. All that read one table share it, whatever their schema. */
-  static final int OUTBOXES = 0x454D4248;
+  public static final int OUTBOXES = 0x454D4248;
 
   /** Shared by every release, and taken alone to change a rule. Lanes use their own numbers. */
-  static final int RULES = -1;
+  public static final int RULES = -1;
 
   private static final int INSTRUCTIONS = -2;
 

@@ -3,7 +3,7 @@ package dev.embargo.store;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the values of rows that are being inserted, one column after the other. */
-interface NewRows {
+public interface NewRows {
   NewRows row(int columns);
 
   NewRows bigint(long value);

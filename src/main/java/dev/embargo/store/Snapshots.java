@@ -5,16 +5,16 @@ package dev.embargo.store;
  * transactions that the earlier snapshot could not see, so it misses no late commit and walks no
  * dead rows, however old the oldest open transaction is.
  */
-final class Snapshots {
+public final class Snapshots {
   /** A snapshot that saw nothing. */
-  static final String NONE = "1:1:";
+  public static final String NONE = "1:1:";
 
   private Snapshots() {}
 
   /**
    * A query on a table with an indexed {@code xid}. Bind the snapshot twice; null finds no rows.
    */
-  static String unseen(String table) {
+  public static String unseen(String table) {
     return """
         select ctid, * from %1$s where xid >= pg_snapshot_xmax(?::text::pg_snapshot)
         union all

@@ -13,7 +13,7 @@ public final class SqlFailure extends RuntimeException {
     this.sql = sql;
   }
 
-  SQLException sql() {
+  public SQLException sql() {
     return sql;
   }
 }

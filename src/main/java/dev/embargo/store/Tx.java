@@ -1,6 +1,7 @@
 package dev.embargo.store;
 
 import dev.embargo.loop.Timeouts;
+import dev.embargo.store.sealing.Keyring;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,11 +17,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** One use of a connection. Only this package can send statements through it. */
+/** One use of a connection. Only the store sends statements through it, which a test checks. */
 public final class Tx {
   /** Makes a value of the current row. */
   @FunctionalInterface
-  interface RowReader<T> {
+  public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }
 
@@ -38,7 +39,7 @@ public final class Tx {
    *       sound work. PostgreSQL knows transaction_timeout from version 17.
    * </ul>
    */
-  static final String SETTINGS =
+  public static final String SETTINGS =
       """
       set transaction_isolation = 'read committed';
       select case when current_setting('synchronous_commit') <> 'remote_apply'
@@ -56,7 +57,7 @@ public final class Tx {
           .formatted(Timeouts.STATEMENT.toMillis(), Timeouts.IDLE_IN_TRANSACTION.toMillis());
 
   /** With which the tables seal what they write, and open what they read. */
-  final Keyring keys;
+  public final Keyring keys;
 
   private final Connection connection;
   private final boolean atomic;
@@ -65,7 +66,7 @@ public final class Tx {
   private boolean begun;
 
   /** For a database in which nothing is sealed, such as an application's. */
-  Tx(Connection connection, boolean atomic) {
+  public Tx(Connection connection, boolean atomic) {
     this(connection, atomic, Keyring.EMPTY);
   }
 
@@ -76,13 +77,13 @@ public final class Tx {
   }
 
   /** For a transaction that someone else has begun with our settings, and will end. */
-  static Tx within(Connection connection, Keyring keys) {
+  public static Tx within(Connection connection, Keyring keys) {
     Tx tx = new Tx(connection, true, keys);
     tx.begun = true;
     return tx;
   }
 
-  <T> T run(Function<Tx, T> work) throws SQLException {
+  public <T> T run(Function<Tx, T> work) throws SQLException {
     connection.setAutoCommit(!atomic);
     try {
       T result = work.apply(this);
@@ -119,7 +120,7 @@ public final class Tx {
     return begun;
   }
 
-  <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+  public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return rows(!begun || !atomic, sql, reader, parameters);
   }
 
@@ -127,7 +128,7 @@ public final class Tx {
    * The same without the settings, which are two more statements. Only for a frequent look at a
    * tiny table, outside a transaction, whose plan, isolation and durability do not matter.
    */
-  <T> List<T> listAlone(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+  public <T> List<T> listAlone(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return rows(false, sql, reader, parameters);
   }
 
@@ -145,26 +146,26 @@ public final class Tx {
     }
   }
 
-  <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+  public <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return list(sql, reader, parameters).stream().findFirst();
   }
 
-  <T> T one(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+  public <T> T one(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return list(sql, reader, parameters).get(0);
   }
 
-  <K, V> Map<K, V> map(
+  public <K, V> Map<K, V> map(
       String sql, RowReader<Map.Entry<K, V>> reader, @Nullable Object... parameters) {
     return list(sql, reader, parameters).stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  long[] longs(String sql, @Nullable Object... parameters) {
+  public long[] longs(String sql, @Nullable Object... parameters) {
     return Ids.of(list(sql, row -> row.getLong(1), parameters));
   }
 
   /** Runs a statement for its effect, and returns how many rows it changed. */
-  int update(String sql, @Nullable Object... parameters) {
+  public int update(String sql, @Nullable Object... parameters) {
     try (PreparedStatement statement = execute(!begun || !atomic, sql, parameters)) {
       return statement.getUpdateCount();
     } catch (SQLException failure) {
@@ -184,7 +185,7 @@ public final class Tx {
   /**
    * Writes rows with a {@code copy ... from stdin binary}, which must not be the first statement.
    */
-  <T> void copy(String sql, List<T> rows, BiConsumer<NewRows, T> writer) {
+  public <T> void copy(String sql, List<T> rows, BiConsumer<NewRows, T> writer) {
     InsertRows inserts = gathered;
     if (inserts != null) {
       rows.forEach(row -> writer.accept(inserts.inPlaceOf(sql), row));
@@ -224,7 +225,7 @@ public final class Tx {
     }
   }
 
-  static @Nullable Long longOrNull(ResultSet row, int column) throws SQLException {
+  public static @Nullable Long longOrNull(ResultSet row, int column) throws SQLException {
     long value = row.getLong(column);
     return row.wasNull() ? null : value;
   }

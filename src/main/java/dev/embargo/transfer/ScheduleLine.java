@@ -12,7 +12,7 @@ import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
 import dev.embargo.recurring.Missed;
 import dev.embargo.recurring.Recurrence;
-import dev.embargo.store.ScheduleRow;
+import dev.embargo.store.recurring.ScheduleRow;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

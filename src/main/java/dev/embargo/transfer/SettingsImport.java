@@ -13,7 +13,7 @@ import dev.embargo.message.VirtualHost;
 import dev.embargo.recurring.Schedules;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.EarlierMessages;
+import dev.embargo.store.messages.EarlierMessages;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.embargo.config;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.embargo.parsing.Reading;
-import dev.embargo.store.OutboxTable;
+import dev.embargo.store.intake.OutboxTable;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -210,12 +210,15 @@ interface BulkJourneys {
     http().schedule(RestMessage.to("exported").waiting().id("wanted"));
     http().schedule(RestMessage.to("not.exported").waiting().id("other"));
     browser.visit("operator", "messages?routingKey=exported");
-    browser.run("URL.createObjectURL = (blob) => (window.saved = blob, '#'); HTMLAnchorElement.prototype.click = () => {}");
+    browser.run(
+        "URL.createObjectURL = (blob) => (window.saved = blob, '#'); HTMLAnchorElement.prototype.click = () => {}");
     browser.click("Export");
     browser.click("Download");
     browser.sees(".toasts", "Exported.");
 
-    assertThat((String) browser.run("return saved.text()")).contains("wanted").doesNotContain("not.exported");
+    assertThat((String) browser.run("return saved.text()"))
+        .contains("wanted")
+        .doesNotContain("not.exported");
     browser.reload();
   }
 

@@ -1,6 +1,5 @@
 package dev.embargo.console;
 
-import org.junit.jupiter.api.AfterAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -57,10 +57,10 @@ class ConsoleIT
                   .env("QUARKUS_OIDC_AUTHENTICATION_SCOPES", "offline_access")
                   .withToken("operator", "operator")
                   .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
-.env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
-.env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
-.withToken("everywhere", "operator")
-.withToken("producer", "producer")
+                  .env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
+                  .env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
+                  .withToken("everywhere", "operator")
+                  .withToken("producer", "producer")
                   .withToken("chart", "operator")
                   .env("EMBARGO_TOKENS_CHART_TENANT", "chart")
                   .withToken("mender", "operator")

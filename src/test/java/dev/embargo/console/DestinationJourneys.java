@@ -1,12 +1,12 @@
 package dev.embargo.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.embargo.harness.Broker;
 import static dev.embargo.console.ConsoleIT.browser;
 import static dev.embargo.console.ConsoleIT.http;
 import static dev.embargo.console.ConsoleIT.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.embargo.harness.Broker;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import java.time.Instant;
@@ -118,7 +118,11 @@ interface DestinationJourneys {
     browser.type("Closed on", "2030-12-25");
     browser.tick("paused");
     browser.type("Until", "2090-01-03 10:00" + Keys.ENTER);
-    browser.sees(".settings", "Paused", "Opens Tue 3 Jan 2090, 14:30:00", "Open MON-FRI 09:00-17:00, SAT 22:00-02:00 (Europe/Berlin)");
+    browser.sees(
+        ".settings",
+        "Paused",
+        "Opens Tue 3 Jan 2090, 14:30:00",
+        "Open MON-FRI 09:00-17:00, SAT 22:00-02:00 (Europe/Berlin)");
 
     browser.click("Resume quiet.#");
     browser.click("Resume");

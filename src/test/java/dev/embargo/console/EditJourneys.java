@@ -77,7 +77,8 @@ interface EditJourneys {
 
     either.sees(".history", "Changed payload.");
     either.sees("h1", "moved");
-    assertThat(http().get("/messages/" + id).body().path("size").asInt()).isEqualTo("mine".length());
+    assertThat(http().get("/messages/" + id).body().path("size").asInt())
+        .isEqualTo("mine".length());
   }
 
   @Test

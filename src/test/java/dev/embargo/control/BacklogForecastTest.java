@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.embargo.message.OpenHours;
 import dev.embargo.message.OpenTimes;
 import dev.embargo.message.Window;
-import dev.embargo.store.HeldTimers.Run;
+import dev.embargo.store.release.HeldTimers.Run;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;

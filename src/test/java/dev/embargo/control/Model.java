@@ -11,8 +11,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * The rules of docs/control.md in memory. Each operation returns the HTTP status that it should
- * get. Times are whole hours from the start of the test, so that none passes while it runs.
+ * The rules of docs/keys.md, closing-events.md and control.md in memory. Each operation returns the
+ * HTTP status that it should get. Times are whole hours from the start of the test, so that none
+ * passes while it runs.
  */
 final class Model {
   static final int ATTEMPTS = 2;

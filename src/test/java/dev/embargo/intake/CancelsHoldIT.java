@@ -10,7 +10,7 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
 import dev.embargo.message.VirtualHost;
-import dev.embargo.store.ReadProgressTable;
+import dev.embargo.store.intake.ReadProgressTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package dev.embargo.intake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.broker.Priorities;
-import dev.embargo.store.KeyOrderTable.Place;
+import dev.embargo.store.intake.KeyOrderTable.Place;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.embargo.intake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.embargo.store.OutboxTable.Span;
+import dev.embargo.store.intake.OutboxTable.Span;
 import java.util.Random;
 import java.util.TreeMap;
 import net.jqwik.api.ForAll;

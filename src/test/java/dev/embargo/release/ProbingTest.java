@@ -3,9 +3,9 @@ package dev.embargo.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.message.Destination;
-import dev.embargo.store.Position;
-import dev.embargo.store.RefusalTable.Parked;
-import dev.embargo.store.RefusingDestination;
+import dev.embargo.store.messages.Position;
+import dev.embargo.store.release.RefusalTable.Parked;
+import dev.embargo.store.release.RefusingDestination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;

@@ -3,7 +3,7 @@ package dev.embargo.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.message.Destination;
-import dev.embargo.store.Rule;
+import dev.embargo.store.release.Rule;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.embargo.message.Destination;
 import dev.embargo.message.TopicPattern;
 import dev.embargo.message.Window;
-import dev.embargo.store.Rule;
+import dev.embargo.store.release.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

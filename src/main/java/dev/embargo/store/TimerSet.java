@@ -1,4 +1,0 @@
-package dev.embargo.store;
-
-/** Announces that something in a lane falls due at a time. */
-public record TimerSet(int lane, long dueAt) {}

@@ -1,0 +1,178 @@
+package dev.embargo.store.transfer;
+
+import dev.embargo.message.Destination;
+import dev.embargo.message.Ending;
+import dev.embargo.message.Reason;
+import dev.embargo.message.ScheduleKey;
+import dev.embargo.message.State;
+import dev.embargo.message.VirtualHost;
+import dev.embargo.store.Tx;
+import dev.embargo.store.messages.Standing;
+import dev.embargo.store.sealing.SealedText;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The statements with which an export finds messages, and reads all but their rows. */
+public final class ExportTable {
+  /**
+   * What an export needs to choose a message.
+   *
+   * @param matters whether it, or something that depends on it, has not ended for good
+   * @param closingEvent the id of its closing event
+   * @param closes in a closing event that is linked to its message, the id of that
+   */
+  public record Entry(
+      long id,
+      int size,
+      boolean matters,
+      @Nullable Long closingEvent,
+      @Nullable Long closes,
+      Standing standing) {}
+
+  /** The highest version that a key has seen. */
+  public record Version(ScheduleKey key, long version) {}
+
+  /**
+   * A key's latest message matters while a correction would inherit its start, and while it stands
+   * in the way of an older one that could be retried. An original matters while a replay of it
+   * waits.
+   */
+  private static final String ENTRIES =
+      """
+      select m.id, octet_length(m.envelope) + coalesce(octet_length(m.body), 0),
+        case when t.id is not null or o.state in ('failed', 'rejected', 'expired') then true
+             when link.state in ('scheduled', 'failed') then true
+             when exists (select from scheduled_message replay where replays = m.id
+                            and exists (select from timer where id = replay.id offset 0) offset 0) then true
+             when m.key is null or exists (
+               select from scheduled_message
+               where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
+                 and key <= m.key and vhost = m.vhost and valid offset 0) then false
+             else coalesce(m.starts_at, m.stated_start, 0) > (select embargo_now()) or exists (
+               select from scheduled_message older
+               where key = m.key and tenant = m.tenant and vhost = m.vhost and id + 0 < m.id
+                 and (select state in ('failed', 'rejected', 'expired') from outcome where id = older.id) offset 0)
+        end,
+        link.id,
+        case when m.closes is not null then
+          (select message_id from closing_event where message_id = m.closes and closing_event_id = m.id) end,
+        o.state, o.code, o.reason, o.field, o.value, o.may_have_left, o.ended_at, o.attempts, m.repeats,
+        case when t.attempts = 0 and t.due_at > m.starts_at then t.due_at end, nullif(t.turn, t.id),
+        case when t.lapses then t.ends_at end, t.was_due or t.due_at <= (select embargo_now()),
+        o.former_code, o.former_reason, o.sealed_with
+      from scheduled_message m
+      left join lateral (select * from timer where id = m.id offset 0) t on true
+      left join lateral (select * from outcome where id = m.id and t.id is null offset 0) o on true
+      left join lateral (
+        select event.id, coalesce((select state from outcome where id = event.id), 'scheduled') as state
+        from scheduled_message event
+        where m.on_close is not null
+          and event.id = (select closing_event_id from closing_event where message_id = m.id) offset 0) link on true
+      where m.id = any(?) order by m.id
+      """;
+
+  private ExportTable() {}
+
+  /** By rising id, so that a correction that comes during an export still lies ahead of it. */
+  public static long[] idsAfter(Tx tx, long id, int limit) {
+    return tx.longs("select id from scheduled_message where id > ? order by id limit ?", id, limit);
+  }
+
+  public static List<Entry> entries(Tx tx, long[] ids) {
+    if (ids.length == 0) {
+      return List.of();
+    }
+    Map<Long, List<Standing.Event>> history = history(tx, ids);
+    return tx.list(
+        ENTRIES,
+        row ->
+            new Entry(
+                row.getLong(1),
+                row.getInt(2),
+                row.getBoolean(3),
+                Tx.longOrNull(row, 4),
+                Tx.longOrNull(row, 5),
+                new Standing(
+                    ending(tx, row),
+                    Tx.longOrNull(row, 12),
+                    row.getInt(13),
+                    row.getInt(14),
+                    Tx.longOrNull(row, 15),
+                    Tx.longOrNull(row, 16),
+                    Tx.longOrNull(row, 17),
+                    row.getBoolean(18),
+                    row.getString(19) == null
+                        ? null
+                        : new Standing.Former(row.getString(19), row.getString(20)),
+                    history.getOrDefault(row.getLong(1), List.of()))),
+        ids);
+  }
+
+  private static @Nullable Ending ending(Tx tx, ResultSet row) throws SQLException {
+    String value = row.getString("value");
+    String state = row.getString(6);
+    String code = row.getString(7);
+    return state == null
+        ? null
+        : new Ending(
+            State.of(state),
+            code == null ? null : Reason.of(code),
+            row.getString(8),
+            row.getString(9),
+            value == null
+                ? null
+                : SealedText.OFFENDING_VALUE.open(
+                    tx, row.getInt("sealed_with"), value, row.getLong(1)),
+            row.getBoolean(11));
+  }
+
+  private static Map<Long, List<Standing.Event>> history(Tx tx, long[] ids) {
+    Map<Long, List<Standing.Event>> history = new HashMap<>();
+    tx.list(
+            """
+            select message_id, at, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key
+            from message_event where message_id = any(?) order by message_id, number""",
+            row ->
+                Map.entry(
+                    row.getLong(1),
+                    new Standing.Event(
+                        row.getLong(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        Tx.longOrNull(row, 6),
+                        row.getString(9) == null
+                            ? null
+                            : new Standing.Before(
+                                Tx.longOrNull(row, 7),
+                                Tx.longOrNull(row, 8),
+                                new Destination(row.getString(9), row.getString(10))))),
+            ids)
+        .forEach(
+            event ->
+                history
+                    .computeIfAbsent(event.getKey(), id -> new ArrayList<>())
+                    .add(event.getValue()));
+    return history;
+  }
+
+  /** In the order of the table's key. */
+  public static List<Version> versionsAfter(Tx tx, @Nullable ScheduleKey after, int limit) {
+    return tx.list(
+        "select tenant, key, version, vhost from key_version where (key, tenant, vhost) > (?, ?, ?) order by key, tenant, vhost limit ?",
+        row ->
+            new Version(
+                new ScheduleKey(
+                    VirtualHost.ofStored(row.getString(4)), row.getString(1), row.getString(2)),
+                row.getLong(3)),
+        after == null ? "" : after.name(),
+        after == null ? "" : after.tenant(),
+        after == null ? "" : after.vhost().stored(),
+        limit);
+  }
+}
