@@ -6,7 +6,7 @@
 
   <groupId>dev.embargo</groupId>
   <artifactId>embargo</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <name>Embargo</name>
   <description>Delayed delivery for RabbitMQ, stored in PostgreSQL.</description>
 

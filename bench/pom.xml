@@ -6,7 +6,7 @@
 
   <groupId>dev.embargo</groupId>
   <artifactId>embargo-bench</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <name>Embargo benchmark</name>
   <description>Drives the packaged service and its peers from outside.</description>
 

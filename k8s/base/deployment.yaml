@@ -41,7 +41,7 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: embargo
-          image: embargo:0.1.0
+          image: embargo:0.2.0
           envFrom:
             - configMapRef: {name: embargo}
             # Holds QUARKUS_DATASOURCE_PASSWORD, RABBITMQ_PASSWORD, EMBARGO_TOKENS_ADMIN_SECRET and

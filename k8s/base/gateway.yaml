@@ -36,7 +36,7 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: embargo
-          image: embargo:0.1.0
+          image: embargo:0.2.0
           # The service's settings, for the broker's address, the virtual hosts and the sources.
           # Of its secrets the gateway needs only one.
           envFrom:

@@ -9,7 +9,7 @@ resources:
 images:
   - name: embargo
     newName: registry.example.com/embargo
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: embargo
     behavior: merge

@@ -252,6 +252,12 @@ alter table intake_receipt add sealed_with integer not null default 0,
 alter table import_receipt add sealed_with integer not null default 0;
 create index import_receipt_by_seal on import_receipt (sealed_with);
 
+-- The keys that replicas encrypt with, each renewed while such a replica runs.
+create table first_key (
+  id      integer primary key,
+  seen_at bigint not null
+);
+
 -- Who was shown content. It names the key itself, since a story outlasts its replaced messages.
 create table content_reading (
   number     bigint generated always as identity primary key,

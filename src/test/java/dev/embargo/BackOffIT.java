@@ -206,6 +206,56 @@ class BackOffIT {
     assertThat(take("late", false).header("x-embargo-id")).isEqualTo(unbound);
   }
 
+  @Test
+  void aFullQueueThatGetsAReplayHoldsUpNoOtherMessage() {
+    Inbox inbox = broker.inbox("live");
+    broker.onChannel(
+        channel ->
+            channel.queueDeclare(
+                "inbox-full",
+                true,
+                false,
+                false,
+                Map.of("x-max-length", 0, "x-overflow", "reject-publish")));
+    String id = http.schedule(RestMessage.to("live"));
+    sandbox.api().await(id, "delivered");
+
+    JsonNode refused = sandbox.api().await(replay(id, "inbox-full"), "failed");
+
+    assertThat(refused.path("code").asText()).isEqualTo("queue-refused");
+    assertThat(sandbox.database().number("select count(*) from refusing_destination")).isZero();
+    http.schedule(RestMessage.to("live"));
+    inbox.await(2);
+  }
+
+  @Test
+  void aShiftDoesNotMoveTheEndOfAReturn() {
+    declare("shop.held", "classic", "amq.topic", "held");
+    http.put("/destinations?exchange=amq.topic&routingKey=held", Map.of("paused", true))
+        .expect(200);
+    Instant end = inSeconds(3600);
+    broker.publish(AmqpMessage.to("held").via("amq.topic").id("held").visibleTo(end));
+    take("shop.held", true);
+    record("held", "scheduled");
+
+    http.post("/messages/reschedule", Map.of("filter", Map.of("messageId", "held"), "shift", "2h"))
+        .expect(200);
+
+    assertThat(record("held", "scheduled").path("visibleTo").asText()).isEqualTo(end.toString());
+  }
+
+  @Test
+  void aRejectedDeadLetterIsNotRetriedWithoutItsSource() {
+    declare("audit", "classic", "amq.topic", "audit");
+    broker.publish(AmqpMessage.to("audit").via("amq.topic").id("audit"));
+    take("audit", true);
+    String id = record("audit", "rejected").required("id").asText();
+    sandbox.database().execute("update scheduled_message set source = 'former' where id = " + id);
+
+    assertThat(http.post("/messages/" + id + "/retry").expect(409).toString())
+        .contains("Its source former is not configured");
+  }
+
   private String replay(String id, String queue) {
     return http.post("/messages/" + id + "/replay", Map.of("queue", queue))
         .expect(201)

@@ -31,6 +31,7 @@ final class OidcTokens implements SecurityIdentityAugmentor {
   private final OidcClient client;
   private final boolean rolesAreConfigured;
   private final String tenantClaim;
+  private final boolean requireTenant;
   private final Limits limits;
   private final VirtualHosts hosts;
 
@@ -38,6 +39,7 @@ final class OidcTokens implements SecurityIdentityAugmentor {
     this.client = OidcClient.from(config);
     this.rolesAreConfigured = config.getOptionalValues(ROLES_PATH, String.class).isPresent();
     this.tenantClaim = settings.oidc().tenantClaim();
+    this.requireTenant = settings.oidc().requireTenant();
     this.limits = limits;
     this.hosts = hosts;
   }
@@ -101,10 +103,10 @@ final class OidcTokens implements SecurityIdentityAugmentor {
   /** Null for all, which neither a missing tenant nor one that cannot be read may come to mean. */
   private @Nullable String tenantOf(Claims claims, Set<String> roles) {
     Set<String> named = valuesOf(TENANT, roles, claims, tenantClaim);
-    if (named.isEmpty()) {
+    if (named.isEmpty() && !requireTenant) {
       return "";
     }
-    String tenant = named.iterator().next();
+    String tenant = named.stream().findFirst().orElse("");
     if (named.size() > 1 || tenant.isBlank()) {
       throw new RefusedToken(
           "its claim "

@@ -17,6 +17,8 @@ public final class Attempt {
     CUT_OFF,
     /** A queue refused it or never answered, though other queues may have taken it. */
     REFUSED,
+    /** The same, for a message to that queue alone, which says nothing of its destination. */
+    REFUSED_ALONE,
     /** It closed the channel. */
     CULPRIT,
     /** It or another one that was unconfirmed closed the channel. */
@@ -48,11 +50,17 @@ public final class Attempt {
   final long id;
   final Destination destination;
   final int size;
+  final boolean toOneQueue;
   private final long sentNanos = System.nanoTime();
   private long answeredNanos;
   private volatile @Nullable Answer answer;
 
   Attempt(long id, Destination destination, int size) {
+    this(id, destination, size, false);
+  }
+
+  Attempt(long id, Destination destination, int size, boolean toOneQueue) {
+    this.toOneQueue = toOneQueue;
     this.id = id;
     this.destination = destination;
     this.size = size;
@@ -62,7 +70,10 @@ public final class Attempt {
   synchronized Attempt decide(Answer given) {
     if (answer == null) {
       answeredNanos = System.nanoTime();
-      answer = given;
+      answer =
+          toOneQueue && given.verdict() == Verdict.REFUSED
+              ? new Answer(Verdict.REFUSED_ALONE, given.reason(), given.words())
+              : given;
     }
     return this;
   }

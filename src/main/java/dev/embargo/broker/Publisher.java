@@ -124,7 +124,11 @@ public final class Publisher implements AutoCloseable {
               channel ->
                   (Opening.Ready)
                       (id, envelope, body) ->
-                          publish(channel, new Attempt(id, destination, size), envelope, body));
+                          publish(
+                              channel,
+                              new Attempt(id, destination, size, queues.isVia(destination)),
+                              envelope,
+                              body));
     } catch (IOException | ShutdownSignalException lost) {
       reset();
     }
@@ -231,7 +235,7 @@ public final class Publisher implements AutoCloseable {
       queues.learn(attempt, answer);
       if (answer.verdict().keepsItsTurn()) {
         halted = true;
-      } else if (answer.verdict() == Verdict.REFUSED) {
+      } else if (answer.verdict() == Verdict.REFUSED && !attempt.toOneQueue) {
         refusing.add(attempt.destination);
       }
       channels.learn(attempt, answer);

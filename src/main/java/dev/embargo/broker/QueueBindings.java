@@ -34,6 +34,10 @@ final class QueueBindings {
     return new Destination(exchange, routingKey);
   }
 
+  boolean isVia(Destination destination) {
+    return destination.exchange().equals(exchange);
+  }
+
   /** Why the queue cannot be bound, or null if it is. */
   @Nullable Answer refusal(String queue) throws IOException {
     if (!bound.contains(queue) && !refused.containsKey(queue)) {
@@ -60,7 +64,7 @@ final class QueueBindings {
 
   /** A binding goes with its queue or its exchange. For the connection's reading thread. */
   void learn(Attempt attempt, Answer answer) {
-    if (answer.verdict() != Verdict.CONFIRMED && attempt.destination.exchange().equals(exchange)) {
+    if (answer.verdict() != Verdict.CONFIRMED && isVia(attempt.destination)) {
       bound.clear();
     }
   }

@@ -83,6 +83,9 @@ public interface Settings {
   interface Oidc {
     @WithDefault("tenant")
     String tenantClaim();
+
+    @WithDefault("false")
+    boolean requireTenant();
   }
 
   /** The AMQP listener that applications dial instead of the broker. */

@@ -36,6 +36,10 @@ public record Placement(
           null,
           "of a replay cannot be moved later, since it is the end of its original");
     }
+    if (addressing.queue() != null && shift > 0 && moved.hasEnd()) {
+      throw Refusal.invalid(
+          "shift", null, "cannot move the end of a message that a consumer has already had");
+    }
     sources.checkClosingEvent(addressing);
     return new MessageRow(old.id(), old.origin(), old.identity(), moved, addressing, old.content());
   }

@@ -86,6 +86,14 @@ public final class Retries {
           "was too large to store; give the message a payload with an edit first");
     }
     Addressing addressing = message.addressing();
+    // Another source's rules could find no start in it, or send a dead letter to every queue.
+    if (!sources.of(addressing).name().equals(addressing.source())) {
+      throw Refusal.of(
+          Refusal.Kind.CONFLICT,
+          "Its source "
+              + addressing.source()
+              + " is not configured, and only that can read it; configure it again, or discard this");
+    }
     Map<DirectiveName, Object> fields = new EnumMap<>(DirectiveName.class);
     fields.put(DirectiveName.EXCHANGE, addressing.destination().exchange());
     fields.put(DirectiveName.ROUTING_KEY, addressing.destination().routingKey());

@@ -1,8 +1,6 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.message.Ending;
-import dev.embargo.message.Reason;
-import dev.embargo.message.State;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
@@ -23,11 +21,6 @@ import java.util.stream.Stream;
 /** Ends messages before their time. */
 @Singleton
 public final class Cancelling {
-  private static final Ending OUTDATED_REPLAY =
-      Ending.of(
-          State.REPLACED,
-          Reason.SUPERSEDED,
-          "Its original was corrected or taken down before this replay could leave.");
 
   private final Moving moving;
 
@@ -98,6 +91,6 @@ public final class Cancelling {
   /** Ends the waiting replays of messages that have been corrected or taken down. */
   public void stopReplays(Tx tx, long[] originals) {
     TimerTable.end(
-        tx, MessageLocks.timers(tx, MessageTable.replaysOf(tx, originals)), OUTDATED_REPLAY);
+        tx, MessageLocks.timers(tx, MessageTable.replaysOf(tx, originals)), Ending.OUTDATED_REPLAY);
   }
 }

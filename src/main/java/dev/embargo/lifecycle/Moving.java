@@ -1,7 +1,9 @@
 package dev.embargo.lifecycle;
 
 import dev.embargo.config.Sources;
+import dev.embargo.message.Ending;
 import dev.embargo.message.State;
+import dev.embargo.message.Window;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
@@ -55,6 +57,7 @@ public final class Moving {
           tx, List.of(moveTo(old, edited, edited.content().size(), now)), database.lanes());
     }
     closingEvents.follow(tx, new long[] {old.id()});
+    endReplaysBy(tx, List.of(edited), now);
     HistoryTable.addChanges(tx, List.of(old.row()), "edited", by, detail, null);
   }
 
@@ -87,6 +90,7 @@ public final class Moving {
             .toList(),
         database.lanes());
     closingEvents.follow(tx, Ids.of(changes, change -> change.old().id()));
+    endReplaysBy(tx, changes.stream().map(Change::changed).toList(), now);
     HistoryTable.addChanges(
         tx,
         changes.stream().map(change -> change.old().row()).toList(),
@@ -135,9 +139,52 @@ public final class Moving {
               timerOf(message).size()));
     }
     if (!moves.isEmpty()) {
-      MessageTable.move(tx, moves.stream().map(TimerTable.Move::message).toList());
-      TimerTable.move(tx, moves, database.lanes());
+      store(tx, moves);
+      endReplaysBy(tx, moves.stream().map(TimerTable.Move::message).toList(), now);
     }
+  }
+
+  private void store(Tx tx, List<TimerTable.Move> moves) {
+    MessageTable.move(tx, moves.stream().map(TimerTable.Move::message).toList());
+    TimerTable.move(tx, moves, database.lanes());
+  }
+
+  /** Where closing events have moved, no replay of their messages may leave after them. */
+  private void endReplaysBy(Tx tx, List<MessageRow> moved, long now) {
+    Map<Long, Long> closesAt = closingTimes(moved);
+    List<TimerTable.Move> shortened = new ArrayList<>();
+    List<Long> tooLate = new ArrayList<>();
+    for (LockedMessage replay :
+        MessageLocks.scheduled(tx, MessageTable.replaysOf(tx, Ids.of(closesAt.keySet())))) {
+      Window window = replay.row().window();
+      TimerRow timer = timerOf(replay);
+      long end = closesAt.getOrDefault(replay.row().origin().replays(), Window.NEVER);
+      if (end <= Math.max(now, window.start())) {
+        tooLate.add(replay.id());
+      } else if (end < window.end()) {
+        shortened.add(
+            new TimerTable.Move(
+                replay.row().with(new Window(window.start(), end)),
+                true,
+                timer.dueAt(),
+                timer.turn(),
+                timer.size()));
+      }
+    }
+    if (!tooLate.isEmpty()) {
+      TimerTable.end(tx, Ids.of(tooLate), Ending.OUTDATED_REPLAY);
+    }
+    if (!shortened.isEmpty()) {
+      store(tx, shortened);
+    }
+  }
+
+  /** The starts of those that are closing events, by the ids of the messages that they close. */
+  static Map<Long, Long> closingTimes(List<MessageRow> messages) {
+    return messages.stream()
+        .filter(row -> row.origin().closes() != null && row.origin().replays() == null)
+        .collect(
+            Collectors.toMap(row -> row.origin().closes(), row -> row.window().start(), Math::min));
   }
 
   /**

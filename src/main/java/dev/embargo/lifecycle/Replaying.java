@@ -57,8 +57,17 @@ public final class Replaying {
     Map<Long, LockedMessage> locked =
         MessageLocks.all(tx, ids, true).stream()
             .collect(Collectors.toMap(LockedMessage::id, message -> message));
-    MessageLocks.timers(
-        tx, Ids.of(ClosingEventTable.of(tx, ids), ClosingEventTable.Link::closingEventId));
+    long[] stories =
+        Ids.of(locked.values().stream().map(message -> storyOf(message.row())).toList());
+    Map<Long, Long> closesAt =
+        Moving.closingTimes(
+            MessageLocks.scheduled(
+                    tx,
+                    Ids.of(
+                        ClosingEventTable.of(tx, stories), ClosingEventTable.Link::closingEventId))
+                .stream()
+                .map(LockedMessage::row)
+                .toList());
     List<Refusal> refused = new ArrayList<>();
     List<LockedMessage> originals =
         Arrays.stream(ids).mapToObj(locked::get).filter(Objects::nonNull).toList();
@@ -66,8 +75,7 @@ public final class Replaying {
     if (action != null) {
       originals = action.unreached(tx, originals, LockedMessage::id, refused);
     }
-    Map<Long, ReplayTable.Since> since =
-        ReplayTable.since(tx, Ids.of(originals, original -> storyOf(original.row())));
+    Map<Long, ReplayTable.Since> since = ReplayTable.since(tx, stories);
     MessageTable.Reservation reserved = MessageTable.reserve(tx);
     List<NewMessage> replays = new ArrayList<>();
     List<HistoryTable.Entry> history = new ArrayList<>();
@@ -80,7 +88,12 @@ public final class Replaying {
         }
         refuseIfOutdated(original.row(), since.get(storyOf(original.row())));
         MessageRow replay =
-            replayOf(original.row(), reserved.firstId() + replays.size(), reserved.now(), options);
+            replayOf(
+                original.row(),
+                reserved.firstId() + replays.size(),
+                reserved.now(),
+                closesAt,
+                options);
         replays.add(
             new NewMessage(
                 replay,
@@ -138,7 +151,8 @@ public final class Replaying {
   }
 
   /** It has no key, so that it replaces nothing, and the original's closing event closes it too. */
-  private MessageRow replayOf(MessageRow original, long id, long now, Options options) {
+  private MessageRow replayOf(
+      MessageRow original, long id, long now, Map<Long, Long> closesAt, Options options) {
     Addressing was = original.addressing();
     Addressing addressing =
         new Addressing(
@@ -154,6 +168,7 @@ public final class Replaying {
     long first = Objects.requireNonNullElse(original.origin().replays(), original.id());
     Envelope envelope = Envelope.decode(original.content().envelope());
     envelope.headers().put(OwnHeaders.REPLAYS, FieldValue.ofText(Long.toString(first)));
+    envelope.headers().remove(OwnHeaders.ATTEMPT);
     if (options.newMessageId()) {
       envelope.remove(Property.MESSAGE_ID);
     }
@@ -162,7 +177,8 @@ public final class Replaying {
         id,
         new MessageRow.Origin(now, options.by(), 0, null, original.origin().closes(), first),
         MessageRow.Identity.unique(content, true),
-        new Window(now, original.window().end()),
+        new Window(
+            now, Math.min(original.window().end(), closesAt.getOrDefault(first, Window.NEVER))),
         addressing,
         content);
   }

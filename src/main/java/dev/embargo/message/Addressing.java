@@ -30,10 +30,6 @@ public record Addressing(
     this(vhost, source, tenant, key, version, onClose, destination, null);
   }
 
-  public Addressing toQueue(@Nullable String name) {
-    return new Addressing(vhost, source, tenant, key, version, onClose, destination, name);
-  }
-
   public @Nullable ScheduleKey scheduleKey() {
     return key == null ? null : new ScheduleKey(vhost, tenant, key);
   }

@@ -31,6 +31,11 @@ public record Ending(
           State.EXPIRED,
           Reason.MISSED,
           "It could not leave on time, and its schedule does not send it later.");
+  public static final Ending OUTDATED_REPLAY =
+      of(
+          State.REPLACED,
+          Reason.SUPERSEDED,
+          "Its original was corrected or taken down before this replay could leave.");
   public static final Ending REPLACED =
       of(State.REPLACED, Reason.REPLACED, "A later message under the same key took its place.");
   public static final Ending CANCEL_IN_DOUBT =

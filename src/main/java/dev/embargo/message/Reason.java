@@ -40,7 +40,8 @@ public enum Reason {
       "Look for a bound queue that is full or has lost its quorum. The other bound queues may get a copy with each attempt."),
   FRAME_TOO_LARGE("Raise frame_max on the broker, or remove headers by an edit."),
   BROKER_REFUSED("Mend what the reason names, on the broker or by an edit."),
-  UNDECODABLE("Give the message its properties and headers again by an edit."),
+  UNDECODABLE(
+      "Give the message its properties and headers again by an edit. If its body cannot be read either, discard it and have it sent again."),
 
   WINDOW_CLOSED,
   MISSED,

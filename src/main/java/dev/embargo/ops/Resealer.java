@@ -8,6 +8,7 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 import org.jboss.logging.Logger;
 
 /**
@@ -17,6 +18,7 @@ import org.jboss.logging.Logger;
 final class Resealer {
   private static final Logger LOG = Logger.getLogger(Resealer.class);
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
+  private static final Duration GONE_AFTER = Duration.ofSeconds(12);
   private static final Duration BETWEEN_COUNTS = Duration.ofSeconds(30);
 
   private final Database database;
@@ -25,6 +27,8 @@ final class Resealer {
 
   /** NaN until it has been counted. */
   private volatile double remaining;
+
+  private List<String> waitingFor = List.of();
 
   Resealer(Database database, Keyring keys, Loops loops) {
     this.database = database.forChores();
@@ -38,12 +42,26 @@ final class Resealer {
         "embargo.encryption.remaining.rows",
         "Rows that are not yet under the first encryption key",
         () -> remaining);
-    if (keys.hasKeys()) {
-      loops.start("resealer", this::work);
+    loops.start("resealer", this::work);
+  }
+
+  /** Otherwise replicas would undo each other's work, or seal what another must still read. */
+  private boolean allEncryptAlike() {
+    List<String> others = database.statements(tx -> Resealing.otherFirstKeys(tx, GONE_AFTER));
+    if (keys.hasKeys() && !others.isEmpty() && !others.equals(waitingFor)) {
+      LOG.infof(
+          "Nothing is moved to encryption key %s while replicas run with first key %s",
+          keys.currentName(), String.join(" or ", others));
     }
+    waitingFor = others;
+    return others.isEmpty();
   }
 
   private void work() {
+    if (!allEncryptAlike() || !keys.hasKeys()) {
+      loops.pause(BETWEEN_LOOKS);
+      return;
+    }
     long left =
         database.statements(Resealing::remainders).stream()
             .mapToLong(Resealing.Remainder::rows)
@@ -55,7 +73,7 @@ final class Resealer {
     }
     remaining = left;
     long countAt = System.nanoTime() + BETWEEN_COUNTS.toNanos();
-    while (left > 0 && !loops.isStopping()) {
+    while (left > 0 && !loops.isStopping() && allEncryptAlike()) {
       long began = System.nanoTime();
       int moved = database.transaction(Resealing::step);
       if (moved == 0) {

@@ -178,7 +178,7 @@ final class DeadLetters {
             false);
   }
 
-  /** Copies of one of Embargo's records are the same, whenever they were rejected. */
+  /** Copies of one of Embargo's records are the same, though they were rejected at other times. */
   private static Fingerprint fingerprint(
       Addressing addressing, Content content, Envelope envelope, Death death, int attempt) {
     String names =

@@ -43,7 +43,7 @@ sealed interface Fate {
       case LOST, NOT_SENT -> Plain.KEPT;
       case SUSPECT -> Plain.SUSPECTED;
       case UNROUTABLE -> needsNoQueue ? Plain.DELIVERED : refused(answer, attempts, backOff);
-      case NO_ENTRY, CUT_OFF, REFUSED, CULPRIT -> refused(answer, attempts, backOff);
+      case NO_ENTRY, CUT_OFF, REFUSED, REFUSED_ALONE, CULPRIT -> refused(answer, attempts, backOff);
     };
   }
 

@@ -156,7 +156,12 @@ final class MessageLineReader {
     String source = requireNonNullElse(name(line.source()), Source.BUILT_IN);
     // Another source would lend its target exchange, and a gateway's would lend any.
     if (!scope.spansTenants() && !tenant.equals(sources.named(vhost, source).tenant())) {
-      source = Source.BUILT_IN;
+      // A name that no source has keeps a retry from reading a rejected one by the wrong rules.
+      source = valid || source.equals(Source.BUILT_IN) ? Source.BUILT_IN : "(of another store)";
+    }
+    if (line.queue() != null && line.onClose() != null) {
+      throw Refusal.invalid(
+          "onClose", line.onClose(), "cannot be given for a message to one queue");
     }
     return new Addressing(
         vhost,

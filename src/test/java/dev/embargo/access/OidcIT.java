@@ -188,6 +188,7 @@ class OidcIT {
               .without("EMBARGO_AUTH")
               .env("QUARKUS_OIDC_AUTH_SERVER_URL", late.url())
               .env("EMBARGO_OIDC_TENANT_CLAIM", "org")
+              .env("EMBARGO_OIDC_REQUIRE_TENANT", "true")
               .env("QUARKUS_OIDC_ROLES_ROLE_CLAIM_PATH", "groups")
               .start();
       Http http = new Http(replica.url());
@@ -198,6 +199,7 @@ class OidcIT {
 
       assertThat(acme.get("/me").expect(200).path("tenant").asText()).isEqualTo("acme");
       acme.get("/messages").expect(403);
+      http.with(late.token(Map.of("groups", List.of("viewer")))).get("/messages").expect(401);
       http.with(late.token(Map.of("org", "*", "groups", List.of("viewer"))))
           .get("/destinations")
           .expect(200);

@@ -215,6 +215,29 @@ class ReplayIT {
     http.post("/messages/" + closingEvent + "/replay").expect(409);
   }
 
+  @Test
+  void noReplayLeavesAfterAClosingEventThatWasBroughtForward() {
+    sandbox.broker().inbox("sooner.*");
+    String story =
+        delivered(
+            RestMessage.to("sooner.sent")
+                .with("onClose", "sooner.closed")
+                .visibleTo(inSeconds(3600)));
+    String closingEvent = "/messages/" + sandbox.api().get(story).required("closingEvent").asText();
+    pause("sooner.sent", true);
+    String before = http.post("/messages/" + story + "/replay").expect(201).required("id").asText();
+    Instant end = inSeconds(600);
+
+    http.patch(closingEvent, Map.of("visibleFrom", end)).expect(200);
+
+    String after = http.post("/messages/" + story + "/replay").expect(201).required("id").asText();
+    assertThat(List.of(before, after))
+        .map(id -> sandbox.api().get(id).required("visibleTo").asText())
+        .containsOnly(end.toString());
+    http.post(closingEvent + "/release").expect(200);
+    assertThat(List.of(before, after)).map(http::state).containsOnly("replaced");
+  }
+
   private String delivered(RestMessage message) {
     return sandbox.api().await(http.schedule(message), "delivered").required("id").asText();
   }

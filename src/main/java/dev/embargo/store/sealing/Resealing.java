@@ -4,6 +4,7 @@ import dev.embargo.message.Fingerprint;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
 import dev.embargo.store.transfer.ImportReceipts;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -36,6 +37,22 @@ public final class Resealing {
           + " from (select ?::int as wanted) given";
 
   private Resealing() {}
+
+  /**
+   * Says that this replica's current key is in use, and names the others that have been said to be
+   * within so long.
+   */
+  public static List<String> otherFirstKeys(Tx tx, Duration within) {
+    return tx.list(
+        """
+        with own as (insert into first_key values (?, embargo_now())
+                     on conflict (id) do update set seen_at = excluded.seen_at returning *)
+        select other.id from first_key other, own where other.id <> own.id and other.seen_at > own.seen_at - ?
+        """,
+        row -> Keyring.nameOf(row.getInt(1)),
+        tx.keys.current().id(),
+        within.toMillis());
+  }
 
   private static String inEveryTable(String statement, String between) {
     return Stream.concat(

@@ -46,19 +46,26 @@ class SealedIT {
     // This one keeps running without the key, which must fail no message.
     Replica sealing = sandbox.newReplica().env(KEYS, FIRST).start();
     http = new Http(sealing.url());
-    awaitResealing();
+    Wait.until(
+        "the other to be noticed",
+        () -> sealing.log().contains("while replicas run with first key none"));
+    assertThat(sandbox.database().column("select distinct sealed_with from scheduled_message"))
+        .containsExactly("0");
+    http.patch("/messages/" + before.get(3), Map.of("headers", Map.of("more", SECRET + "edit")))
+        .expect(200);
     sealing.stop();
     sandbox
         .database()
         .execute("update timer set due_at = embargo_now() where id = " + before.get(3));
     Wait.until(
         "the key to be missed", () -> service.log().contains("Another replica seals with key"));
-    new Http(service.url()).get("/messages/" + before.get(0)).expect(503);
+    new Http(service.url()).get("/messages/" + before.get(3)).expect(503);
     assertThat(sandbox.database().number("select attempts from timer where id = " + before.get(3)))
         .isZero();
     service.kill();
     sealing.start();
     assertThat(inbox.awaitOne().text()).isEqualTo(SECRET + "held");
+    awaitResealing();
 
     List<String> after = fill("after");
     assertThat(dump()).doesNotContain(SECRET, hex(SECRET));
