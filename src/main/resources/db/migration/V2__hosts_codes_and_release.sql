@@ -430,7 +430,7 @@ select m.id, m.accepted_at, m.starts_at, m.ends_at, m.version, m.revision, m.rep
          select coalesce((select state from outcome where id = closing_event_id),
                          (select 'scheduled' from timer where id = closing_event_id))
          from closing_event where message_id = m.id) end as closing_event_state,
-       m.queue
+       m.queue, m.sealed_with, o.sealed_with as value_sealed_with
 from scheduled_message m
 left join lateral (select * from timer where id = m.id offset 0) t on true
 left join lateral (select * from outcome where id = m.id offset 0) o on true;

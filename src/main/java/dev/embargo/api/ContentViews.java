@@ -45,8 +45,8 @@ final class ContentViews {
           callers.current(),
           What.VALUE,
           messages.stream()
-              .filter(message -> message.value != null)
-              .mapToLong(message -> message.id)
+              .filter(message -> message.value() != null)
+              .mapToLong(message -> message.id())
               .toArray());
     }
   }

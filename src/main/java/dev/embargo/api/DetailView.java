@@ -39,7 +39,7 @@ public record DetailView(
 
   static Response response(Records.Detail detail, boolean withContent) {
     return Response.ok(of(detail, withContent))
-        .tag(Integer.toString(detail.message().revision))
+        .tag(Integer.toString(detail.message().revision()))
         .build();
   }
 
@@ -64,7 +64,9 @@ public record DetailView(
     }
     MessageRecord message = detail.message();
     Boolean mayHaveLeft =
-        State.of(message.state) == State.CANCELLED ? Boolean.valueOf(message.mayHaveLeft) : null;
+        State.of(message.state()) == State.CANCELLED
+            ? Boolean.valueOf(message.mayHaveLeft())
+            : null;
     return new DetailView(
         MessageView.of(message, withContent),
         mayHaveLeft,

@@ -51,7 +51,7 @@ public final class PayloadResource {
   public Response payload(@PathParam("id") String id) {
     Caller caller = callers.current();
     Records.Detail detail = lookups.detail(Ids.parse(id), caller);
-    Integer size = detail.message().bodySize;
+    Integer size = detail.message().bodySize();
     if (size == null) {
       throw Refusal.of(
           Refusal.Kind.NOT_FOUND,
@@ -59,7 +59,7 @@ public final class PayloadResource {
     }
     // The first piece is read before the reply begins, so that a failure can still be a problem.
     byte[] first = piece(detail.message(), 0);
-    readings.record(caller, ReadingTable.What.BODY, detail.message().id);
+    readings.record(caller, ReadingTable.What.BODY, detail.message().id());
     StreamingOutput body =
         out -> {
           out.write(first);

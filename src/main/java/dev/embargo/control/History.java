@@ -3,9 +3,9 @@ package dev.embargo.control;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.config.Source;
 import dev.embargo.message.Window;
-import dev.embargo.store.lookup.MessageEvent;
 import dev.embargo.store.lookup.MessageRecord;
 import dev.embargo.store.lookup.Records;
+import dev.embargo.store.messages.Standing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,14 +35,14 @@ public final class History {
       @Nullable Instant visibleTo,
       String exchange,
       String routingKey) {
-    static @Nullable Before of(MessageEvent event) {
-      return event.oldExchange == null || event.oldRoutingKey == null
+    static @Nullable Before of(Standing.@Nullable Before old) {
+      return old == null
           ? null
           : new Before(
-              Window.instant(event.oldStartsAt),
-              Window.instant(event.oldEndsAt),
-              event.oldExchange,
-              event.oldRoutingKey);
+              Window.instant(old.startsAt()),
+              Window.instant(old.endsAt()),
+              old.destination().exchange(),
+              old.destination().routingKey());
     }
   }
 
@@ -52,15 +52,15 @@ public final class History {
     MessageRecord message = detail.message();
     List<Entry> entries = new ArrayList<>();
     String source =
-        message.source.equals(Source.BUILT_IN) ? "" : " through source " + message.source;
+        message.source().equals(Source.BUILT_IN) ? "" : " through source " + message.source();
     entries.add(
         new Entry(
-            Instant.ofEpochMilli(message.acceptedAt),
+            Instant.ofEpochMilli(message.acceptedAt()),
             "accepted",
-            message.wayIn,
+            message.wayIn(),
             "Accepted"
                 + source
-                + (message.appId == null ? "." : " from application " + message.appId + ".")));
+                + (message.appId() == null ? "." : " from application " + message.appId() + ".")));
     List<Entry> timed = new ArrayList<>();
     detail
         .events()
@@ -68,11 +68,11 @@ public final class History {
             event ->
                 timed.add(
                     new Entry(
-                        Instant.ofEpochMilli(event.at),
-                        event.kind,
-                        event.actor,
-                        event.detail,
-                        Before.of(event))));
+                        Instant.ofEpochMilli(event.at()),
+                        event.kind(),
+                        event.actor(),
+                        event.detail(),
+                        Before.of(event.before()))));
     detail
         .readings()
         .forEach(
@@ -83,19 +83,20 @@ public final class History {
                         "read",
                         reading.reader(),
                         reading.what().sentence)));
-    if (message.endedAt != null) {
+    if (message.endedAt() != null) {
       timed.add(
-          new Entry(Instant.ofEpochMilli(message.endedAt), message.state, null, message.reason));
+          new Entry(
+              Instant.ofEpochMilli(message.endedAt()), message.state(), null, message.reason()));
     }
     timed.sort(Comparator.comparing(entry -> Objects.requireNonNull(entry.at())));
-    if (message.repeats > 0) {
+    if (message.repeats() > 0) {
       entries.add(
           new Entry(
               null,
               "repeated",
               null,
               "It arrived "
-                  + (message.repeats == 1 ? "once more." : message.repeats + " more times.")));
+                  + (message.repeats() == 1 ? "once more." : message.repeats() + " more times.")));
     }
     entries.addAll(timed);
     return entries;

@@ -26,13 +26,13 @@ public final class Lookups {
   public static final int LARGEST_PAGE = 1_000;
 
   private final Database database;
-  private final Records records;
+
   private final Sources sources;
   private final Limits limits;
 
-  Lookups(Database database, Records records, Sources sources, Limits limits) {
+  Lookups(Database database, Sources sources, Limits limits) {
     this.database = database;
-    this.records = records;
+
     this.sources = sources;
     this.limits = limits;
   }
@@ -40,13 +40,18 @@ public final class Lookups {
   public Page list(Filter filter, @Nullable String cursor, long limit) {
     int size = Numbers.fromOneTo("limit", limit, LARGEST_PAGE);
     Cursor from = Cursor.decode(cursor);
-    Search.Page page =
-        database.forSearches().transaction(tx -> Search.find(tx, filter, from, size));
-    return new Page(records.of(page.ids()), page.next() == null ? null : page.next().encode());
+    return database
+        .forSearches()
+        .transaction(
+            tx -> {
+              Search.Page page = Search.find(tx, filter, from, size);
+              return new Page(
+                  Records.of(tx, page.ids()), page.next() == null ? null : page.next().encode());
+            });
   }
 
   public Records.Detail detail(long id, Caller caller) {
-    return records.detail(id, caller);
+    return database.transaction(tx -> Records.detail(tx, id, caller));
   }
 
   /** The id of the latest message under a key. */

@@ -13,9 +13,9 @@ import java.util.concurrent.TimeUnit;
  * Divides the pool, so that no kind of work can leave another without a connection. Each kind has
  * connections of its own, and may borrow from those that are left over.
  */
-public final class ConnectionShares {
+final class ConnectionShares {
   /** A kind of work, with the twentieths of the pool that are its own. */
-  public enum Use {
+  enum Use {
     RELEASE(7),
     INTAKE(2),
     REQUESTS(4),

@@ -16,14 +16,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Lends the pool's connections, and decides what a failure on one of them means. */
 @Singleton
-public final class Connections {
+final class Connections {
   private static final Logger LOG = Logger.getLogger(Connections.class);
   private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
 
@@ -39,7 +38,7 @@ public final class Connections {
   final Outage outage = new Outage("PostgreSQL");
   final AtomicLong failures = new AtomicLong();
 
-  public final Keyring keys;
+  private final Keyring keys;
   private final AgroalDataSource pool;
   private final ConnectionShares shares;
   private final Event<Object> events;
@@ -55,18 +54,14 @@ public final class Connections {
   }
 
   /** Runs work that takes one connection from the pool, once its kind may have one. */
-  public <T> T inTurn(Use use, Supplier<T> work) {
+  <T> T run(Use use, boolean atomic, Function<Tx, T> work) {
     try (ConnectionShares.Turn unused =
         shares.take(use).orElseThrow(() -> busy("no connection came free in time"))) {
-      return work.get();
+      return withRetries(atomic, work);
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
       throw new Unavailable("PostgreSQL", stopping);
     }
-  }
-
-  <T> T run(Use use, boolean atomic, Function<Tx, T> work) {
-    return inTurn(use, () -> withRetries(atomic, work));
   }
 
   private <T> T withRetries(boolean atomic, Function<Tx, T> work) {
@@ -105,7 +100,7 @@ public final class Connections {
   }
 
   /** Begins an outage if that is what the failure means, and gives what to throw. */
-  public RuntimeException failed(SQLException cause) {
+  private RuntimeException failed(SQLException cause) {
     String state = stateOf(cause);
     if (OUR_FAULT.matcher(state).matches()) {
       return new IllegalStateException("SQLSTATE " + state + ": " + Outage.describe(cause));

@@ -39,7 +39,7 @@ public final class Tx {
    *       sound work. PostgreSQL knows transaction_timeout from version 17.
    * </ul>
    */
-  public static final String SETTINGS =
+  private static final String SETTINGS =
       """
       set transaction_isolation = 'read committed';
       select case when current_setting('synchronous_commit') <> 'remote_apply'
@@ -74,13 +74,6 @@ public final class Tx {
     this.connection = connection;
     this.atomic = atomic;
     this.keys = keys;
-  }
-
-  /** For a transaction that someone else has begun with our settings, and will end. */
-  public static Tx within(Connection connection, Keyring keys) {
-    Tx tx = new Tx(connection, true, keys);
-    tx.begun = true;
-    return tx;
   }
 
   public <T> T run(Function<Tx, T> work) throws SQLException {

@@ -23,16 +23,16 @@ public final class BodyPieces {
         row -> {
           int size = Seal.bodySize(row.getInt(1), row.getInt(2));
           byte[] piece =
-              tx.keys.withId(row.getInt(1)).openPiece(message.id, number, size, row.getBytes(3));
+              tx.keys.withId(row.getInt(1)).openPiece(message.id(), number, size, row.getBytes(3));
           if (piece == null) {
-            throw SealedMessage.damaged(message.id);
+            throw SealedMessage.damaged(message.id());
           }
           return piece;
         },
         number,
         Seal.PIECE,
         Seal.SEALED_PIECE,
-        message.id,
-        message.revision);
+        message.id(),
+        message.revision());
   }
 }

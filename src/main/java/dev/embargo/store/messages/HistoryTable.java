@@ -2,12 +2,15 @@ package dev.embargo.store.messages;
 
 import dev.embargo.message.Destination;
 import dev.embargo.store.Tx;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that add to a message's history. A detail names fields, never their values. */
+/** The statements on a message's history. A detail names fields, never their values. */
 public final class HistoryTable {
   /** One thing that happened to one message. */
   public record Entry(
@@ -92,5 +95,43 @@ public final class HistoryTable {
         row -> Map.entry(row.getLong(1), row.getLong(2)),
         ids,
         action);
+  }
+
+  /** The whole histories of those of these messages that have one. */
+  public static Map<Long, List<Standing.Event>> of(Tx tx, long[] ids) {
+    return tx
+        .list(
+            "select * from message_event where message_id = any(?) order by message_id, number",
+            row -> Map.entry(row.getLong("message_id"), event(row)),
+            ids)
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+  }
+
+  /** The end of one message's history, oldest first. */
+  public static List<Standing.Event> latest(Tx tx, long id, int limit) {
+    return tx.list(
+        "select * from (select * from message_event where message_id = ? order by number desc limit ?) latest order by number",
+        HistoryTable::event,
+        id,
+        limit);
+  }
+
+  private static Standing.Event event(ResultSet row) throws SQLException {
+    String oldExchange = row.getString("old_exchange");
+    return new Standing.Event(
+        row.getLong("at"),
+        row.getString("kind"),
+        row.getString("actor"),
+        row.getString("detail"),
+        row.getObject("action", Long.class),
+        oldExchange == null
+            ? null
+            : new Standing.Before(
+                row.getObject("old_starts_at", Long.class),
+                row.getObject("old_ends_at", Long.class),
+                new Destination(oldExchange, row.getString("old_routing_key"))));
   }
 }

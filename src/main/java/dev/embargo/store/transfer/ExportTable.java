@@ -1,18 +1,16 @@
 package dev.embargo.store.transfer;
 
-import dev.embargo.message.Destination;
 import dev.embargo.message.Ending;
 import dev.embargo.message.Reason;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Tx;
+import dev.embargo.store.messages.HistoryTable;
 import dev.embargo.store.messages.Standing;
 import dev.embargo.store.sealing.SealedText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +85,7 @@ public final class ExportTable {
     if (ids.length == 0) {
       return List.of();
     }
-    Map<Long, List<Standing.Event>> history = history(tx, ids);
+    Map<Long, List<Standing.Event>> history = HistoryTable.of(tx, ids);
     return tx.list(
         ENTRIES,
         row ->
@@ -129,36 +127,6 @@ public final class ExportTable {
                 : SealedText.OFFENDING_VALUE.open(
                     tx, row.getInt("sealed_with"), value, row.getLong(1)),
             row.getBoolean(11));
-  }
-
-  private static Map<Long, List<Standing.Event>> history(Tx tx, long[] ids) {
-    Map<Long, List<Standing.Event>> history = new HashMap<>();
-    tx.list(
-            """
-            select message_id, at, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key
-            from message_event where message_id = any(?) order by message_id, number""",
-            row ->
-                Map.entry(
-                    row.getLong(1),
-                    new Standing.Event(
-                        row.getLong(2),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getString(5),
-                        Tx.longOrNull(row, 6),
-                        row.getString(9) == null
-                            ? null
-                            : new Standing.Before(
-                                Tx.longOrNull(row, 7),
-                                Tx.longOrNull(row, 8),
-                                new Destination(row.getString(9), row.getString(10))))),
-            ids)
-        .forEach(
-            event ->
-                history
-                    .computeIfAbsent(event.getKey(), id -> new ArrayList<>())
-                    .add(event.getValue()));
-    return history;
   }
 
   /** In the order of the table's key. */
