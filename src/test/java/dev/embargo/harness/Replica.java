@@ -22,16 +22,18 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** One process of the packaged service. It keeps its port and its log across restarts. */
 public final class Replica {
-  private static final List<String> COMMAND =
-      List.of(
-          Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-          "-Xmx256m",
-          "-XX:+ExitOnOutOfMemoryError",
-          // A test's process is too short-lived for the optimising compiler to pay for itself.
-          "-XX:TieredStopAtLevel=1",
-          "-XX:+UseSerialGC",
-          "-jar",
-          "target/quarkus-app/quarkus-run.jar");
+  static List<String> command(String option) {
+    return List.of(
+        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        "-Xmx256m",
+        "-XX:+ExitOnOutOfMemoryError",
+        // A test's process is too short-lived for the optimising compiler to pay for itself.
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        option,
+        "-jar",
+        "target/quarkus-app/quarkus-run.jar");
+  }
 
   /** A replica that has not started yet does not hold its port. */
   private static final Set<Integer> PORTS_GIVEN_OUT = ConcurrentHashMap.newKeySet();
@@ -51,7 +53,7 @@ public final class Replica {
   private TcpProxy databaseLink;
   private TcpProxy brokerLink;
   private Process process;
-  private List<String> command = COMMAND;
+  private List<String> command;
   private Path folder = Path.of(".");
 
   public Replica(String name, Database database, Broker broker) {
@@ -143,7 +145,7 @@ public final class Replica {
       throw new IllegalStateException("already running");
     }
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        new ProcessBuilder(command != null ? command : command(ClassArchive.option()))
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));

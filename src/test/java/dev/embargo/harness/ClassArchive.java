@@ -1,0 +1,29 @@
+package dev.embargo.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The service's classes in the JVM's own form, which shortens each of the suite's many starts. */
+final class ClassArchive {
+  /** A new package empties this folder, so the archive is never older than the classes. */
+  private static final Path FILE = Path.of("target", "quarkus-app", "tests.jsa");
+
+  private ClassArchive() {}
+
+  /** The JVM's option that uses the archive, which the first call makes from one start. */
+  static synchronized String option() {
+    if (!Files.exists(FILE)) {
+      String name = "archive_" + ProcessHandle.current().pid();
+      Database database = new Database(name);
+      Broker broker = new Broker(name);
+      Replica replica =
+          new Replica("ClassArchive", database, broker)
+              .launchedBy(Replica.command("-XX:ArchiveClassesAtExit=" + FILE), Path.of("."));
+      replica.start().api().request().get("/messages");
+      replica.stop();
+      broker.drop();
+      database.drop();
+    }
+    return "-XX:SharedArchiveFile=" + FILE;
+  }
+}
