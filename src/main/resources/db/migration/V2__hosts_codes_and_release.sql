@@ -161,6 +161,7 @@ create index timer_by_destination on timer (embargo_line(lane, destination), due
 create table refusing_destination (
   routing_key    text collate "C",
   exchange       text collate "C",
+  vhost          text collate "C",
   destination    integer not null,
   lane           integer not null,
   refusals       integer not null,  -- in a row; 0 once it has taken a message again
@@ -170,7 +171,7 @@ create table refusing_destination (
   probe_at       bigint not null,   -- none is let through before
   look_at        bigint not null,   -- later than that if none is due by then
   words          text not null,
-  primary key (routing_key, exchange)
+  primary key (routing_key, exchange, vhost)
 ) with (vacuum_truncate = false);
 create index refusing_destination_by_look on refusing_destination (lane, look_at);
 
@@ -189,8 +190,6 @@ begin
   update rule_version set version = gen_random_uuid();
   return null;
 end $$;
-create trigger changed after insert or delete or update of paused, per_second, unroutable_ok, holding
-  on destination_rule execute function rules_changed();
 
 -- No claim waits for a row any more, so none can step too far.
 drop trigger moved on timer;
@@ -298,8 +297,6 @@ alter table key_version drop constraint key_version_pkey, add primary key (key, 
 alter table recurring_schedule drop constraint recurring_schedule_pkey, add primary key (tenant, name, vhost);
 alter table destination_rule drop constraint destination_rule_exchange_routing_key_key,
   add unique nulls not distinct (vhost, exchange, routing_key);
-alter table refusing_destination add vhost text collate "C" not null,
-  drop constraint refusing_destination_pkey, add primary key (routing_key, exchange, vhost);
 alter table state_count drop constraint state_count_pkey, add primary key (tenant, state, vhost);
 alter table due_count drop constraint due_count_pkey, add primary key (minute, tenant, vhost);
 
@@ -352,7 +349,6 @@ alter table destination_rule
   add paused_until bigint,  -- null if the pause has no end
   add hours        text;    -- JSON; null if it is always open
 
-drop trigger changed on destination_rule;
 create trigger changed
   after insert or delete or update of paused, paused_until, hours, per_second, unroutable_ok, holding
   on destination_rule execute function rules_changed();

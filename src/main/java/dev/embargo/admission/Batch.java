@@ -15,7 +15,6 @@ import dev.embargo.message.State;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.Instruction;
-import dev.embargo.store.messages.EarlierMessages;
 import dev.embargo.store.messages.MessageRow;
 import dev.embargo.store.messages.MessageTable;
 import java.util.ArrayList;
@@ -41,6 +40,7 @@ final class Batch {
   private final Sources sources;
   private final long now;
   private final Admission.Unfit unfit;
+  private final Rejections rejections;
   private long nextId;
 
   Batch(
@@ -53,6 +53,7 @@ final class Batch {
     this.now = reservation.now();
     this.nextId = reservation.firstId();
     this.unfit = unfit;
+    this.rejections = new Rejections(existing, changes, now, unfit, () -> nextId++);
   }
 
   AdmissionResult apply(Instruction instruction) {
@@ -66,8 +67,8 @@ final class Batch {
     Instruction.Reject reject = (Instruction.Reject) instruction;
     ScheduleKey claimed = reject.keyThroughGateway();
     return claimed != null && existing.under(claimed).isForeignTo(reject.addressing().destination())
-        ? turnAwayFromKey(reject)
-        : turnAway(reject, Ending.rejected(reject.refusal()));
+        ? rejections.turnAwayFromKey(reject)
+        : rejections.turnAway(reject, Ending.rejected(reject.refusal()));
   }
 
   AdmissionResult schedule(Instruction.Schedule message, MessageRow.Origin origin) {
@@ -75,7 +76,8 @@ final class Batch {
     try {
       return key == null ? scheduleUnkeyed(message, origin) : scheduleUnder(key, message, origin);
     } catch (Refusal refusal) {
-      return turnAway(rejection(message, refusal, message.window()), Ending.rejected(refusal));
+      return rejections.turnAway(
+          Rejections.of(message, refusal, message.window()), Ending.rejected(refusal));
     }
   }
 
@@ -95,7 +97,7 @@ final class Batch {
     if (fingerprint != null) {
       existing.byFingerprint.put(likeness, added);
     }
-    return stored(added);
+    return added.asStored();
   }
 
   private AdmissionResult scheduleUnder(
@@ -103,7 +105,8 @@ final class Batch {
     KeyState key = existing.under(name);
     ExistingMessage latest = key.latest;
     if (message.source().isGateway() && key.isForeignTo(message.addressing().destination())) {
-      return turnAwayFromKey(rejection(message, name.ofAnotherExchange(), StatedWindow.NONE));
+      return rejections.turnAwayFromKey(
+          Rejections.of(message, name.ofAnotherExchange(), StatedWindow.NONE));
     }
     if (latest != null && repeatsUnderKey(message, latest)) {
       return repeat(latest);
@@ -119,7 +122,7 @@ final class Batch {
               "version",
               message.version(),
               "is not higher than that of a cancel for this key");
-      return turnAway(rejection(message, refusal, StatedWindow.NONE), OUTDATED);
+      return rejections.turnAway(Rejections.of(message, refusal, StatedWindow.NONE), OUTDATED);
     }
     if (message.keepFirst()
         && latest != null
@@ -140,7 +143,7 @@ final class Batch {
     }
     key.accept(added);
     see(name, message.version());
-    return stored(added);
+    return added.asStored();
   }
 
   /** The last instruction wins, so only one that would change nothing is a repeat. */
@@ -197,7 +200,7 @@ final class Batch {
     ExistingMessage latest = key.latest;
     Instruction.Reject ifForeign = cancel.ifForeign();
     if (ifForeign != null && key.isForeignTo(ifForeign.addressing().destination())) {
-      return turnAwayFromKey(ifForeign);
+      return rejections.turnAwayFromKey(ifForeign);
     }
     if (key.isStale(cancel.version())) {
       return latest == null
@@ -252,82 +255,10 @@ final class Batch {
     return winner.asRepeat();
   }
 
-  private static AdmissionResult stored(ExistingMessage added) {
-    return new AdmissionResult.Stored(Objects.requireNonNull(added.unwritten).row(), added.state);
-  }
-
   /** The exchanges whose messages an instruction may act on: through a gateway, only its own. */
   private static Predicate<String> reachOf(Addressing addressing) {
     return addressing.source().equals(Source.GATEWAY)
         ? addressing.destination().exchange()::equals
         : any -> true;
-  }
-
-  private static Instruction.Reject rejection(
-      Instruction.Schedule message, Refusal refusal, StatedWindow window) {
-    return new Instruction.Reject(
-        message.wayIn(), message.addressing(), message.content(), refusal, false, window);
-  }
-
-  /** A gateway's client has proved its right to one exchange only, so it gets no say in the key. */
-  private AdmissionResult turnAwayFromKey(Instruction.Reject message) {
-    return turnAway(
-        new Instruction.Reject(
-            message.wayIn(),
-            message.addressing().withoutKey(),
-            message.content(),
-            message.refusal(),
-            false),
-        Ending.rejected(message.refusal()));
-  }
-
-  private AdmissionResult turnAway(Instruction.Reject message, Ending ending) {
-    if (unfit == Admission.Unfit.REFUSE) {
-      return new AdmissionResult.Refused(message.refusal());
-    }
-    Addressing addressing = message.addressing();
-    ScheduleKey key = addressing.scheduleKey();
-    Window stated = key == null ? null : statedWindow(message.window());
-    MessageRow row =
-        new MessageRow(
-            nextId++,
-            new MessageRow.Origin(now, message.wayIn(), 0, null, null),
-            MessageRow.Identity.unique(message.content(), false),
-            null,
-            null,
-            addressing,
-            message.content(),
-            message.parked(),
-            stated);
-    if (key != null) {
-      existing
-          .under(key)
-          .add(
-              new EarlierMessages.Rejected(
-                  key,
-                  row.id(),
-                  stated,
-                  addressing.onClose(),
-                  addressing.destination().exchange(),
-                  ending.state()));
-    }
-    return stored(changes.add(new NewMessage(row, now, ending)));
-  }
-
-  /** Null if it states no start. An end that does not come after the start is left out. */
-  private @Nullable Window statedWindow(@Nullable StatedWindow stated) {
-    if (stated == null) {
-      return Window.UNREADABLE;
-    }
-    if (!stated.statesStart()) {
-      return null;
-    }
-    try {
-      long start = stated.withEnd(null).resolve(now, new Window(now, Window.NEVER)).start();
-      StatedWindow.Moment end = stated.end();
-      return new Window(start, end != null && end.millis() > start ? end.millis() : Window.NEVER);
-    } catch (Refusal tooFarAhead) {
-      return Window.UNREADABLE;
-    }
   }
 }

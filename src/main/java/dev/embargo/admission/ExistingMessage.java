@@ -6,6 +6,7 @@ import dev.embargo.message.State;
 import dev.embargo.message.Window;
 import dev.embargo.store.messages.EarlierMessages;
 import dev.embargo.store.messages.MessageRow;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message that an instruction can repeat, replace or cancel: stored, or earlier in the batch. */
@@ -46,5 +47,10 @@ final class ExistingMessage {
 
   AdmissionResult asRepeat() {
     return new AdmissionResult.Repeat(id, messageId, state);
+  }
+
+  /** Only for one that this batch has added. */
+  AdmissionResult asStored() {
+    return new AdmissionResult.Stored(Objects.requireNonNull(unwritten).row(), state);
   }
 }

@@ -9,7 +9,6 @@ import dev.embargo.control.Lookups;
 import dev.embargo.control.Retries;
 import dev.embargo.control.Totals;
 import dev.embargo.message.Numbers;
-import dev.embargo.message.Refusal;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.store.Ids;
 import dev.embargo.store.lookup.Filter;
@@ -176,16 +175,14 @@ public final class MessagesResource {
     Filter.FIELDS.stream()
         .filter(uri.getQueryParameters()::containsKey)
         .forEach(field -> given.put(field, uri.getQueryParameters().getFirst(field)));
-    if (!total.equals("true") && !total.equals("false")) {
-      throw Refusal.invalid("total", total, "must be true or false");
-    }
+    boolean wantsTotal = Flags.isOn("total", total);
     Filter filter = Filter.of(given, callers.current());
     Lookups.Page page = lookups.list(filter, cursor, Numbers.whole("limit", limit));
 
     return new MessagePage(
         views.records(page.items()),
         page.next(),
-        total.equals("true") ? totals.of(filter, given.keySet()) : null);
+        wantsTotal ? totals.of(filter, given.keySet()) : null);
   }
 
   @GET

@@ -89,13 +89,11 @@ public final class ReadingsResource {
     if (Stream.of(id, key, schedule).filter(Objects::nonNull).count() != 1) {
       throw Refusal.of(Refusal.Kind.INVALID, "Give exactly one of id, key and schedule");
     }
-    if (!beforeStart.matches("(?i)true|false")) {
-      throw Refusal.invalid("beforeStart", beforeStart, "must be true or false");
-    }
+
     int size = Numbers.fromOneTo("limit", Numbers.whole("limit", limit), Lookups.LARGEST_PAGE);
     ReadingTable.Page page =
         new ReadingTable.Page(
-            Boolean.parseBoolean(beforeStart),
+            Flags.isOn("beforeStart", beforeStart),
             cursor == null ? Long.MAX_VALUE : Numbers.whole("cursor", cursor),
             size + 1);
     Caller caller = callers.current();

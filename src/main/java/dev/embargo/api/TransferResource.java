@@ -71,7 +71,7 @@ public final class TransferResource {
     Map<String, String> filter = new HashMap<>();
     uri.getQueryParameters().forEach((name, values) -> filter.put(name, values.get(0)));
     filter.remove(ENDED);
-    Exporter.Export export = exporter.prepare(filter, isOn(ENDED, ended), caller);
+    Exporter.Export export = exporter.prepare(filter, Flags.isOn(ENDED, ended), caller);
     LOG.infof("An export by %s begins", caller.name());
     StreamingOutput lines = export::writeTo;
     return Response.ok(lines, ExportFormat.MEDIA_TYPE)
@@ -106,7 +106,7 @@ public final class TransferResource {
     ImportScope scope =
         new ImportScope(
             callers.current(),
-            isOn("dryRun", dryRun),
+            Flags.isOn("dryRun", dryRun),
             vhost,
             run,
             Fingerprint.digest(name.getBytes(UTF_8)).getLong());
@@ -123,12 +123,5 @@ public final class TransferResource {
           Refusal.Kind.UNAVAILABLE,
           "The request stopped arriving; send it again, which doubles nothing");
     }
-  }
-
-  private static boolean isOn(String parameter, String value) {
-    if (!value.equals("true") && !value.equals("false")) {
-      throw Refusal.invalid(parameter, value, "must be true or false");
-    }
-    return value.equals("true");
   }
 }

@@ -30,4 +30,9 @@ public record Arrival(
       Source source, String wayIn, @Nullable String routingKey, Envelope envelope, byte[] body) {
     this(source, wayIn, null, routingKey, envelope, body, Map.of(), Set.of());
   }
+
+  /** The same message, as a source reads it once it has taken these fields from its wrapping. */
+  Arrival opened(Source by, Map<DirectiveName, Object> found, Set<DirectiveName> decided) {
+    return new Arrival(by, wayIn, sender, routingKey, envelope, body, found, decided);
+  }
 }

@@ -77,15 +77,7 @@ final class DeadLetters {
       fields.put(DirectiveName.END, Instant.ofEpochMilli(end));
     }
     fields.putAll(arrival.fields());
-    return new Arrival(
-        arrival.source(),
-        arrival.wayIn(),
-        arrival.sender(),
-        arrival.routingKey(),
-        arrival.envelope(),
-        arrival.body(),
-        fields,
-        overridden);
+    return arrival.opened(arrival.source(), fields, overridden);
   }
 
   /** The next attempt. The arrival stays as it is, so that a rejected one can be read again. */

@@ -50,13 +50,8 @@ public final class GatewayArrivals {
       overridden = EnumSet.of(DirectiveName.EXCHANGE, DirectiveName.ROUTING_KEY);
       overridden.addAll(arrival.overridden());
     }
-    return new Arrival(
+    return arrival.opened(
         exchange == null ? arrival.source() : sources.ofGateway(arrival.source().vhost(), exchange),
-        arrival.wayIn(),
-        arrival.sender(),
-        arrival.routingKey(),
-        arrival.envelope(),
-        arrival.body(),
         fields,
         overridden);
   }
