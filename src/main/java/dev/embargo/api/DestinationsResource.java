@@ -2,8 +2,8 @@ package dev.embargo.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.access.Role;
-import dev.embargo.config.Names;
 import dev.embargo.control.Destinations;
+import dev.embargo.message.Names;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;

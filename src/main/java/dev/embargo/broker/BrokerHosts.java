@@ -1,9 +1,9 @@
 package dev.embargo.broker;
 
-import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
 import dev.embargo.loop.Loops;
+import dev.embargo.message.Names;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
 import io.quarkus.runtime.StartupEvent;

@@ -3,7 +3,7 @@ package dev.embargo.broker;
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import dev.embargo.config.Names;
+import dev.embargo.message.Names;
 import java.io.IOException;
 import java.util.Map;
 import java.util.UUID;

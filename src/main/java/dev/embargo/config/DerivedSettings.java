@@ -1,5 +1,6 @@
 package dev.embargo.config;
 
+import dev.embargo.message.Names;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.config.Config;

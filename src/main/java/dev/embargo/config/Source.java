@@ -2,6 +2,7 @@ package dev.embargo.config;
 
 import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Names;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Times;
 import dev.embargo.message.TopicPattern;
@@ -34,10 +35,8 @@ public record Source(
     boolean requireWindow,
     long releaseMargin,
     @Nullable BackOffPlan backOff) {
-  public static final String BUILT_IN = "intake";
-
-  /** With a dot, so that it is not the name of a user's own source. */
-  public static final String GATEWAY = "embargo.gateway";
+  public static final String BUILT_IN = Names.BUILT_IN_SOURCE;
+  public static final String GATEWAY = Names.GATEWAY_SOURCE;
 
   /** What gateways have redirected. Each message has a target of its own, and no body is read. */
   static Source ofGateway(VirtualHost vhost, Names names, String targetExchange) {

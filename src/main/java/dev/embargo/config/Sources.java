@@ -3,6 +3,7 @@ package dev.embargo.config;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Destination;
 import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Names;
 import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;

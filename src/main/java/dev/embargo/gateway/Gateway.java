@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.embargo.broker.BrokerSettings;
-import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.loop.Outage;
+import dev.embargo.message.Names;
 import dev.embargo.parsing.SignedTargets;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;

@@ -2,7 +2,6 @@ package dev.embargo.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.embargo.config.Names;
 import dev.embargo.config.Sources;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Delays;
@@ -11,6 +10,7 @@ import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Headers;
+import dev.embargo.message.Names;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Texts;
 import dev.embargo.parsing.Misspellings;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.embargo.broker.Delivery;
 import dev.embargo.config.Limits;
-import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.message.Content;
@@ -13,6 +12,7 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.Headers;
+import dev.embargo.message.Names;
 import dev.embargo.message.Property;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;

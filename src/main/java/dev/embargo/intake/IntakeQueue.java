@@ -1,7 +1,7 @@
 package dev.embargo.intake;
 
-import dev.embargo.config.Names;
 import dev.embargo.config.Source;
+import dev.embargo.message.Names;
 import dev.embargo.store.intake.ReadProgressTable;
 
 /** A queue that Embargo reads. Each takes the dead letters of the one before. */

@@ -1,9 +1,9 @@
 package dev.embargo.ops;
 
 import dev.embargo.broker.BrokerHosts;
-import dev.embargo.config.Names;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
+import dev.embargo.message.Names;
 import dev.embargo.message.Scope;
 import dev.embargo.message.State;
 import dev.embargo.store.ClockReading;

@@ -1,8 +1,8 @@
 package dev.embargo.parsing;
 
-import dev.embargo.config.Names;
 import dev.embargo.config.Sources;
 import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Names;
 import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import jakarta.inject.Singleton;

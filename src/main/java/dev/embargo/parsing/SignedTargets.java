@@ -2,7 +2,6 @@ package dev.embargo.parsing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.WrongSetting;
 import dev.embargo.message.Destination;
@@ -10,6 +9,7 @@ import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Headers;
+import dev.embargo.message.Names;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
 import jakarta.inject.Singleton;

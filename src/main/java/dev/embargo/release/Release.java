@@ -2,12 +2,12 @@ package dev.embargo.release;
 
 import dev.embargo.broker.BrokerHosts;
 import dev.embargo.broker.Publisher;
-import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.intake.ReadProgress;
 import dev.embargo.lifecycle.ClosingEvents;
 import dev.embargo.loop.ByteBudget;
 import dev.embargo.loop.Loops;
+import dev.embargo.message.Names;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Database;
 import dev.embargo.store.messages.TimerSet;

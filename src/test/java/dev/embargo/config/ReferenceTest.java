@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.broker.BrokerSettings;
 import dev.embargo.harness.Unchecked;
+import dev.embargo.message.Names;
 import io.smallrye.config.ConfigMappings;
 import io.smallrye.config.ConfigSourceInterceptor;
 import io.smallrye.config.SmallRyeConfig;

@@ -2,6 +2,7 @@ package dev.embargo.config;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.embargo.message.Names;
 import dev.embargo.parsing.Reading;
 import dev.embargo.store.intake.OutboxTable;
 import io.smallrye.config.SmallRyeConfigBuilder;

@@ -3,13 +3,13 @@ package dev.embargo.parsing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.embargo.config.Limits;
-import dev.embargo.config.Names;
 import dev.embargo.config.Settings;
 import dev.embargo.config.Source;
 import dev.embargo.config.Sources;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
+import dev.embargo.message.Names;
 import dev.embargo.message.Property;
 import dev.embargo.message.VirtualHost;
 import io.smallrye.config.SmallRyeConfigBuilder;

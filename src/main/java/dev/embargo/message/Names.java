@@ -1,7 +1,12 @@
-package dev.embargo.config;
+package dev.embargo.message;
 
 /** The names of Embargo's own exchanges and queues. */
 public record Names(String prefix) {
+  public static final String BUILT_IN_SOURCE = "intake";
+
+  /** With a dot, so that it is not the name of a user's own source. */
+  public static final String GATEWAY_SOURCE = "embargo.gateway";
+
   public String intake() {
     return prefix + ".intake";
   }
@@ -44,8 +49,8 @@ public record Names(String prefix) {
 
   public String queueOf(String source) {
     return switch (source) {
-      case Source.BUILT_IN -> intake();
-      case Source.GATEWAY -> gateway();
+      case BUILT_IN_SOURCE -> intake();
+      case GATEWAY_SOURCE -> gateway();
       default -> prefix + ".source." + source;
     };
   }
@@ -63,9 +68,9 @@ public record Names(String prefix) {
         || name.equals(direct())
         || name.startsWith(rescue())
         || name.equals(events())
-        || name.equals(detourOf(Source.BUILT_IN))
+        || name.equals(detourOf(BUILT_IN_SOURCE))
         || name.equals(gateway())
-        || name.equals(detourOf(Source.GATEWAY))
+        || name.equals(detourOf(GATEWAY_SOURCE))
         || name.startsWith(prefix + ".source.");
   }
 }
