@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.Arrival;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Sandbox;
+import dev.embargo.store.lookup.Filter;
 import io.restassured.response.Response;
 import java.time.Instant;
 import java.util.List;
@@ -245,6 +246,22 @@ class MessagesApiIT {
     expect(409, sandbox.api().request().delete("/messages/{id}", id));
 
     assertThat(sandbox.api().get(id).path("state").asText()).isEqualTo("delivered");
+  }
+
+  @Test
+  void openApiListsTheFiltersOfTheRoutesThatTakeThem() {
+    JsonNode paths =
+        expect(200, sandbox.api().root().queryParam("format", "json").get("/q/openapi"))
+            .get("paths");
+
+    assertThat(paths.get("/api/v1/messages").at("/get/parameters").findValuesAsText("name"))
+        .containsAll(Filter.NAMES)
+        .contains("cursor");
+    assertThat(paths.get("/api/v1/export").at("/get/parameters").findValuesAsText("name"))
+        .containsAll(Filter.NAMES)
+        .contains("ended");
+    assertThat(paths.get("/api/v1/stats").at("/get/parameters").findValuesAsText("name"))
+        .containsExactlyInAnyOrder("vhost", "tenant");
   }
 
   @Test

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /** Refuses a query parameter that the route does not declare: a misspelt filter would match all. */
@@ -41,14 +40,12 @@ public final class KnownParameters {
 
   private static List<String> declaredBy(Method route) {
     Stream<String> own =
-        Stream.concat(
-            Arrays.stream(route.getAnnotationsByType(Parameter.class)).map(Parameter::name),
-            Arrays.stream(route.getParameters())
-                .flatMap(parameter -> Stream.ofNullable(parameter.getAnnotation(QueryParam.class)))
-                .map(QueryParam::value));
+        Arrays.stream(route.getParameters())
+            .flatMap(parameter -> Stream.ofNullable(parameter.getAnnotation(QueryParam.class)))
+            .map(QueryParam::value);
     return Stream.concat(
             own,
-            route.isAnnotationPresent(TakesFilters.class) ? Filter.FIELDS.stream() : Stream.empty())
+            route.isAnnotationPresent(TakesFilters.class) ? Filter.NAMES.stream() : Stream.empty())
         .toList();
   }
 }

@@ -33,10 +33,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.Operation;
-import org.eclipse.microprofile.openapi.annotations.enums.ParameterIn;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
-import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponseSchema;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
@@ -95,84 +93,15 @@ public final class MessagesResource {
       summary = "List messages",
       description =
           "Newest first; with state=scheduled, soonest first. Follow next until it is null.")
-  @Parameter(
-      name = "state",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "exchange",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "routingKey",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "messageId",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "correlationId",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(name = "key", in = ParameterIn.QUERY, schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "keyPrefix",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "vhost",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "tenant",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(name = "type", in = ParameterIn.QUERY, schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "appId",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "dueAfter",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "dueBefore",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
-  @Parameter(
-      name = "endedAfter",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "endedBefore",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "search",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "cause",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "dueFrom",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
-  @Parameter(
-      name = "schedule",
-      in = ParameterIn.QUERY,
-      schema = @Schema(implementation = String.class))
+  @TakesFilters
   public MessagePage list(
       @Context UriInfo uri,
       @QueryParam("cursor") @Nullable String cursor,
       @QueryParam("limit") @DefaultValue("100") String limit,
       @QueryParam("total") @DefaultValue("false") String total) {
     Map<String, String> given = new HashMap<>();
-    Filter.FIELDS.stream()
+    Filter.NAMES.stream()
         .filter(uri.getQueryParameters()::containsKey)
         .forEach(field -> given.put(field, uri.getQueryParameters().getFirst(field)));
     boolean wantsTotal = Flags.isOn("total", total);

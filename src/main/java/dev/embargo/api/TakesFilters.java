@@ -6,7 +6,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Tells {@link KnownParameters} that a route takes every filter of a list, and checks them itself.
+ * Tells {@link KnownParameters} and {@link ApiDocument} that a route takes every filter of a list,
+ * and checks them itself.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)

@@ -45,27 +45,32 @@ public record Filter(
     @Nullable Long cause,
     @Nullable String schedule,
     boolean closingEvents) {
-  public static final List<String> FIELDS =
+  /** A filter as a user names it, and what it asks of a message. */
+  public record Field(String name, String description) {}
+
+  public static final List<Field> FIELDS =
       List.of(
-          "state",
-          "exchange",
-          "routingKey",
-          "messageId",
-          "correlationId",
-          "key",
-          "keyPrefix",
-          "vhost",
-          "tenant",
-          "type",
-          "appId",
-          "dueFrom",
-          "dueAfter",
-          "dueBefore",
-          "endedAfter",
-          "endedBefore",
-          "search",
-          "cause",
-          "schedule");
+          new Field("state", "The state that it is in."),
+          new Field("exchange", "The exchange that it goes to."),
+          new Field("routingKey", "The routing key that it leaves with."),
+          new Field("messageId", "Its message id."),
+          new Field("correlationId", "Its correlation id."),
+          new Field("key", "Its key."),
+          new Field("keyPrefix", "What its key begins with."),
+          new Field("vhost", "Its virtual host."),
+          new Field("tenant", "Its tenant."),
+          new Field("type", "Its type property."),
+          new Field("appId", "Its app id property."),
+          new Field("dueFrom", "Like dueAfter, but inclusive. Give only one of them."),
+          new Field("dueAfter", "It starts, or is next retried, after this time."),
+          new Field("dueBefore", "It starts, or is next retried, before this time."),
+          new Field("endedAfter", "It ended after this time."),
+          new Field("endedBefore", "It ended before this time."),
+          new Field("search", "An id, a key, a message id or a correlation id."),
+          new Field("cause", "The cause of a group of problems."),
+          new Field("schedule", "The name of the recurring schedule that made it."));
+
+  public static final List<String> NAMES = FIELDS.stream().map(Field::name).toList();
 
   /**
    * Reads the fields as a user gave them, and confines them to the caller's virtual host and
@@ -73,9 +78,9 @@ public record Filter(
    */
   public static Filter of(Map<String, ?> given, Caller caller) {
     for (String field : given.keySet()) {
-      if (!FIELDS.contains(field)) {
+      if (!NAMES.contains(field)) {
         throw Refusal.invalid(
-            field, null, "is not a filter; the filters are " + String.join(", ", FIELDS));
+            field, null, "is not a filter; the filters are " + String.join(", ", NAMES));
       }
     }
     Function<String, @Nullable String> text =
