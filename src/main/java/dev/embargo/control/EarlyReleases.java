@@ -6,7 +6,7 @@ import dev.embargo.lifecycle.MessageLocks;
 import dev.embargo.lifecycle.Moving;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
-import dev.embargo.parsing.WaysIn;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.Tx;

@@ -2,7 +2,7 @@ package dev.embargo.control;
 
 import dev.embargo.lifecycle.Replaying;
 import dev.embargo.message.Caller;
-import dev.embargo.parsing.WaysIn;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.messages.MessageTable;

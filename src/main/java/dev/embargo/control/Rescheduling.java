@@ -8,7 +8,7 @@ import dev.embargo.lifecycle.Moving;
 import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
-import dev.embargo.parsing.WaysIn;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.MessageTable;

@@ -4,7 +4,7 @@ import dev.embargo.config.Settings;
 import dev.embargo.config.Sources;
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.loop.Loops;
-import dev.embargo.parsing.WaysIn;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.intake.ReadProgressTable;

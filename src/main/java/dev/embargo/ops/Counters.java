@@ -4,6 +4,7 @@ import dev.embargo.admission.AdmissionResult;
 import dev.embargo.admission.Admitted;
 import dev.embargo.lifecycle.Replaying;
 import dev.embargo.message.State;
+import dev.embargo.message.WaysIn;
 import dev.embargo.parsing.Instruction;
 import dev.embargo.release.Released;
 import dev.embargo.store.messages.Ended;
@@ -16,7 +17,6 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
@@ -81,9 +81,8 @@ final class Counters {
         repeated++;
       }
     }
-    // A batch comes by one way. The words after the first name a caller, an outbox or a schedule.
-    String way = batch.instructions().get(0).wayIn().split(" ", 2)[0];
-    accepted(way.toLowerCase(Locale.ROOT)).increment(stored);
+    // A batch comes by one way.
+    accepted(WaysIn.kind(batch.instructions().get(0).wayIn())).increment(stored);
     duplicates.increment(repeated);
   }
 

@@ -21,6 +21,7 @@ import dev.embargo.message.Refusal;
 import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.StatedWindow;
 import dev.embargo.message.Texts;
+import dev.embargo.message.WaysIn;
 import jakarta.inject.Singleton;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
+import dev.embargo.message.WaysIn;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;

@@ -12,6 +12,7 @@ import dev.embargo.message.FieldValue;
 import dev.embargo.message.Names;
 import dev.embargo.message.Property;
 import dev.embargo.message.VirtualHost;
+import dev.embargo.message.WaysIn;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,7 @@ package dev.embargo.store.intake;
 
 import dev.embargo.config.VirtualHosts;
 import dev.embargo.message.VirtualHost;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
@@ -65,10 +66,10 @@ public final class ReadProgressTable {
     if (message.addressing().key() == null) {
       return null;
     }
-    if (wayIn.equals("AMQP")) {
+    if (wayIn.equals(WaysIn.AMQP)) {
       return wayOfSource(message.addressing().vhost(), message.addressing().source());
     }
-    return wayIn.startsWith("outbox ") ? on(message.addressing().vhost(), wayIn) : null;
+    return WaysIn.isOutbox(wayIn) ? on(message.addressing().vhost(), wayIn) : null;
   }
 
   /**

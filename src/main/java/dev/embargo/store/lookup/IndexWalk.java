@@ -3,6 +3,7 @@ package dev.embargo.store.lookup;
 import dev.embargo.message.Destination;
 import dev.embargo.message.Fingerprint;
 import dev.embargo.message.State;
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.Ids;
 import dev.embargo.store.messages.Position;
 import dev.embargo.store.release.LaneDirectory;
@@ -25,6 +26,15 @@ record IndexWalk(
 
   private static final String NEWEST_FIRST = "id desc";
   private static final String SOONEST_FIRST = "due_at, id";
+
+  /** The prefix is no parameter, since the planner must see that the partial index fits. */
+  private static final String BY_SCHEDULE =
+      """
+      select '', '', 0, id from scheduled_message
+      where way_in like '%1$s%%' and way_in collate "C" >= '%1$s' || ?
+        and (way_in collate "C", id) < ('%1$s' || ?, ?)
+      order by way_in collate "C" desc, id desc limit ?"""
+          .formatted(WaysIn.SCHEDULE_PREFIX);
 
   IndexWalk(String sql, String order, List<Object> parameters) {
     this(sql, order, parameters, "id", "true");
@@ -57,12 +67,7 @@ record IndexWalk(
     }
     if (filter.schedule() != null) {
       return new IndexWalk(
-          """
-          select '', '', 0, id from scheduled_message
-          where way_in like 'schedule %' and way_in collate "C" >= 'schedule ' || ?
-            and (way_in collate "C", id) < ('schedule ' || ?, ?)
-          order by way_in collate "C" desc, id desc limit ?""",
-          NEWEST_FIRST, List.of(filter.schedule(), filter.schedule(), below, rows));
+          BY_SCHEDULE, NEWEST_FIRST, List.of(filter.schedule(), filter.schedule(), below, rows));
     }
     if (filter.search() != null) {
       return byAnyName(filter.search(), below, rows);

@@ -1,5 +1,6 @@
 package dev.embargo.store.lookup;
 
+import dev.embargo.message.WaysIn;
 import dev.embargo.store.Tx;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,7 +49,7 @@ public final class Search {
           and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
           and (f.ended_after is null or coalesce(m.ended_at > f.ended_after, false))
           and (f.ended_before is null or coalesce(m.ended_at < f.ended_before, false))
-          and (f.schedule is null or m.way_in = 'schedule ' || f.schedule)
+          and (f.schedule is null or m.way_in = '%5$s' || f.schedule)
           and (f.closing_events or m.closes is null)
         offset 0)
       from (%3$s) walk (key, tenant, due_at, id) order by %4$s
@@ -172,7 +173,8 @@ public final class Search {
         filter.schedule());
     parameters.addAll(walk.parameters());
     return tx.list(
-        CHECK.formatted(walk.message(), walk.candidate(), walk.sql(), walk.order()),
+        CHECK.formatted(
+            walk.message(), walk.candidate(), walk.sql(), walk.order(), WaysIn.SCHEDULE_PREFIX),
         row ->
             new Step(
                 new Cursor(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
