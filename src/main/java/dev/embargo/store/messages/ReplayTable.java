@@ -18,25 +18,24 @@ public final class ReplayTable {
     TAKEN_DOWN
   }
 
+  private static final String SINCE =
+      """
+      select m.id, case
+        when m.key is not null and (select key is null from closing_event where message_id = m.id) then 'SUPERSEDED'
+        when %s then 'CORRECTED'
+        -- A closing event that is no longer kept has left long ago.
+        when (select coalesce((select starts_at <= embargo_now() from scheduled_message where id = closing_event_id), true)
+              from closing_event where message_id = m.id) then 'TAKEN_DOWN'
+        else 'NOTHING' end
+      from scheduled_message m where m.id = any(?)
+      """
+          .formatted(MessageConditions.HAS_LATER);
+
   private ReplayTable() {}
 
   /** Leaves out a message that is no longer kept. */
   public static Map<Long, Since> since(Tx tx, long[] ids) {
-    return tx.map(
-        """
-        select m.id, case
-          when m.key is not null and (select key is null from closing_event where message_id = m.id) then 'SUPERSEDED'
-          when exists (select from scheduled_message
-                       where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
-                         and key <= m.key and vhost = m.vhost and valid offset 0) then 'CORRECTED'
-          -- A closing event that is no longer kept has left long ago.
-          when (select coalesce((select starts_at <= embargo_now() from scheduled_message where id = closing_event_id), true)
-                from closing_event where message_id = m.id) then 'TAKEN_DOWN'
-          else 'NOTHING' end
-        from scheduled_message m where m.id = any(?)
-        """,
-        row -> Map.entry(row.getLong(1), Since.valueOf(row.getString(2))),
-        ids);
+    return tx.map(SINCE, row -> Map.entry(row.getLong(1), Since.valueOf(row.getString(2))), ids);
   }
 
   /** Deliveries that were recorded together have one time, so among those the start decides. */

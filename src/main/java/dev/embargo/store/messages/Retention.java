@@ -10,6 +10,37 @@ public final class Retention {
   /** How soon a message that is still needed is looked at again. */
   private static final Duration LOOK_AGAIN_AFTER = Duration.ofHours(1);
 
+  private static final String PURGE =
+      """
+      with old as materialized (
+        select id, kept_from from outcome where kept_from < (select embargo_now()) - ?
+        order by kept_from limit ? for update skip locked
+      ),
+      judged as materialized (
+        select m.id,
+          exists (select from closing_event where message_id = m.id
+                  and (exists (select from timer where id = closing_event_id offset 0)
+                       or (select kept_from is null from outcome where id = closing_event_id)) offset 0)
+          or %s
+          or case when m.key is null or %s then false
+             else coalesce(m.starts_at, m.stated_start, 0) between (select embargo_now()) and 9223372036854775806
+               or m.valid and %s
+             end as needed
+        from old, lateral (select * from scheduled_message where id = old.id offset 0) m
+      ),
+      kept as (
+        update outcome set kept_from = (select embargo_now()) - ?
+        where id = any(array(select id from judged where needed))
+      ),
+      spent as (select array(select id from judged where not needed) as ids),
+      outcomes as (delete from outcome where id = any((select ids from spent)::bigint[])),
+      events as (delete from message_event where message_id = any((select ids from spent)::bigint[])),
+      links as (delete from closing_event where message_id = any((select ids from spent)::bigint[])),
+      messages as (delete from scheduled_message where id = any((select ids from spent)::bigint[]))
+      select count(*) from judged
+      """
+          .formatted(MessageConditions.HAS_WAITING_REPLAY, MessageConditions.HAS_LATER, MessageConditions.hasOlderWith("kept_from is null or kept_from > old.kept_from"));
+
   private Retention() {}
 
   /**
@@ -20,42 +51,7 @@ public final class Retention {
    */
   public static int purgeMessages(Tx tx, Duration retention, int limit) {
     return tx.one(
-        """
-        with old as materialized (
-          select id, kept_from from outcome where kept_from < (select embargo_now()) - ?
-          order by kept_from limit ? for update skip locked
-        ),
-        judged as materialized (
-          select m.id,
-            exists (select from closing_event where message_id = m.id
-                    and (exists (select from timer where id = closing_event_id offset 0)
-                         or (select kept_from is null from outcome where id = closing_event_id)) offset 0)
-            or exists (select from scheduled_message replay where replays = m.id
-                           and exists (select from timer where id = replay.id offset 0) offset 0)
-                or case when m.key is null or exists (
-                 select from scheduled_message
-                 where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
-                   and key <= m.key and vhost = m.vhost and valid offset 0) then false
-               else coalesce(m.starts_at, m.stated_start, 0) between (select embargo_now()) and 9223372036854775806
-                 or m.valid and exists (
-                   select from scheduled_message older
-                   where key = m.key and tenant = m.tenant and vhost = m.vhost and id + 0 < m.id
-                     and (select kept_from is null or kept_from > old.kept_from from outcome where id = older.id)
-                   offset 0)
-               end as needed
-          from old, lateral (select * from scheduled_message where id = old.id offset 0) m
-        ),
-        kept as (
-          update outcome set kept_from = (select embargo_now()) - ?
-          where id = any(array(select id from judged where needed))
-        ),
-        spent as (select array(select id from judged where not needed) as ids),
-        outcomes as (delete from outcome where id = any((select ids from spent)::bigint[])),
-        events as (delete from message_event where message_id = any((select ids from spent)::bigint[])),
-        links as (delete from closing_event where message_id = any((select ids from spent)::bigint[])),
-        messages as (delete from scheduled_message where id = any((select ids from spent)::bigint[]))
-        select count(*) from judged
-        """,
+        PURGE,
         row -> row.getInt(1),
         retention.toMillis(),
         limit,

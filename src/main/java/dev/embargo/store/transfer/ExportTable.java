@@ -7,6 +7,7 @@ import dev.embargo.message.State;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.HistoryTable;
+import dev.embargo.store.messages.MessageConditions;
 import dev.embargo.store.messages.Standing;
 import dev.embargo.store.sealing.SealedText;
 import java.sql.ResultSet;
@@ -45,16 +46,9 @@ public final class ExportTable {
       select m.id, octet_length(m.envelope) + coalesce(octet_length(m.body), 0),
         case when t.id is not null or o.state in ('failed', 'rejected', 'expired') then true
              when link.state in ('scheduled', 'failed') then true
-             when exists (select from scheduled_message replay where replays = m.id
-                            and exists (select from timer where id = replay.id offset 0) offset 0) then true
-             when m.key is null or exists (
-               select from scheduled_message
-               where (key, tenant, id) > (m.key, m.tenant, m.id) and (key, tenant) <= (m.key, m.tenant)
-                 and key <= m.key and vhost = m.vhost and valid offset 0) then false
-             else coalesce(m.starts_at, m.stated_start, 0) > (select embargo_now()) or exists (
-               select from scheduled_message older
-               where key = m.key and tenant = m.tenant and vhost = m.vhost and id + 0 < m.id
-                 and (select state in ('failed', 'rejected', 'expired') from outcome where id = older.id) offset 0)
+             when %s then true
+             when m.key is null or %s then false
+             else coalesce(m.starts_at, m.stated_start, 0) > (select embargo_now()) or %s
         end,
         link.id,
         case when m.closes is not null then
@@ -72,7 +66,8 @@ public final class ExportTable {
         where m.on_close is not null
           and event.id = (select closing_event_id from closing_event where message_id = m.id) offset 0) link on true
       where m.id = any(?) order by m.id
-      """;
+      """
+          .formatted(MessageConditions.HAS_WAITING_REPLAY, MessageConditions.HAS_LATER, MessageConditions.hasOlderWith("state in ('failed', 'rejected', 'expired')"));
 
   private ExportTable() {}
 
