@@ -11,7 +11,7 @@ import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
-import dev.embargo.store.messages.EarlierMessages;
+import dev.embargo.store.messages.KeyVersionTable;
 import dev.embargo.store.messages.MessageRow;
 import dev.embargo.store.messages.MessageTable;
 import jakarta.inject.Singleton;
@@ -117,14 +117,14 @@ public final class Admission {
   }
 
   private void write(Tx tx, Changes changes, long now) {
-    EarlierMessages.retire(tx, changes.retired);
+    MessageTable.retire(tx, changes.retired);
     storing.store(tx, changes.added(), now);
     cancelling.replace(tx, Ids.of(changes.replaced));
     cancelling.stopReplays(tx, Ids.of(changes.corrected));
     cancelling.setAside(tx, Ids.of(changes.setAside));
     changes.cancelledBySender.forEach((sender, ids) -> cancelling.cancel(tx, Ids.of(ids), sender));
-    EarlierMessages.countRepeats(tx, changes.repeated);
-    EarlierMessages.saveVersions(tx, changes.newVersions);
+    MessageTable.countRepeats(tx, changes.repeated);
+    KeyVersionTable.save(tx, changes.newVersions);
     Storing.noteIgnored(tx, changes.ignored);
   }
 }

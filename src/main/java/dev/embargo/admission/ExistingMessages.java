@@ -11,6 +11,7 @@ import dev.embargo.store.Tx;
 import dev.embargo.store.messages.ClosingEventTable;
 import dev.embargo.store.messages.EarlierMessages;
 import dev.embargo.store.messages.EarlierMessages.Earlier;
+import dev.embargo.store.messages.KeyVersionTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -66,8 +67,7 @@ final class ExistingMessages {
     ExistingMessages existing = new ExistingMessages();
     if (!keys.isEmpty()) {
       MessageLocks.instructions(tx);
-      EarlierMessages.versions(tx, versioned)
-          .forEach((key, version) -> existing.under(key).see(version));
+      KeyVersionTable.of(tx, versioned).forEach((key, version) -> existing.under(key).see(version));
       List<ScheduleKey> used = existing.readLatest(tx, keys);
       ClosingEventTable.waitingUnder(tx, used)
           .forEach(event -> existing.under(event.key()).closingEvents.add(event));

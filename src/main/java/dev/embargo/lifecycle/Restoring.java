@@ -6,7 +6,6 @@ import dev.embargo.store.Database;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.Closable;
 import dev.embargo.store.messages.ClosingEventTable;
-import dev.embargo.store.messages.EarlierMessages;
 import dev.embargo.store.messages.HistoryTable;
 import dev.embargo.store.messages.MessageRow;
 import dev.embargo.store.messages.MessageTable;
@@ -58,7 +57,7 @@ public final class Restoring {
       }
     }
     HistoryTable.restore(tx, history);
-    EarlierMessages.countRepeats(tx, repeats);
+    MessageTable.countRepeats(tx, repeats);
   }
 
   private void writeStandings(Tx tx, List<WholeMessage> messages, long now) {

@@ -13,6 +13,7 @@ import dev.embargo.store.Tx;
 import dev.embargo.store.intake.KeyOrderTable;
 import dev.embargo.store.lookup.Counts;
 import dev.embargo.store.lookup.ReadingTable;
+import dev.embargo.store.messages.KeyVersionTable;
 import dev.embargo.store.messages.Retention;
 import dev.embargo.store.messages.TimerTable;
 import dev.embargo.store.release.RuleTable;
@@ -97,7 +98,7 @@ final class Housekeeping {
           inSteps(tx -> KeyOrderTable.purge(tx, STEP));
           inSteps(tx -> ReadingTable.purge(tx, retention, STEP));
           inSteps(tx -> ImportReceipts.purge(tx, STEP));
-          inSteps(tx -> Retention.purgeVersions(tx, retention, STEP));
+          inSteps(tx -> KeyVersionTable.purge(tx, retention, STEP));
           if (database.statements(RuleTable::anySpent)) {
             database.change(
                 tx -> {

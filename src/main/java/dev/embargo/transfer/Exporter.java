@@ -16,9 +16,9 @@ import dev.embargo.store.Ids;
 import dev.embargo.store.lookup.Cursor;
 import dev.embargo.store.lookup.Filter;
 import dev.embargo.store.lookup.ReadingTable;
+import dev.embargo.store.messages.KeyVersionTable;
 import dev.embargo.store.recurring.ScheduleRow;
 import dev.embargo.store.recurring.ScheduleTable;
-import dev.embargo.store.transfer.ExportTable;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -124,11 +124,11 @@ public final class Exporter {
   }
 
   private void writeVersions(LineWriter out, Scope scope) throws IOException {
-    List<ExportTable.Version> page = List.of();
+    List<KeyVersionTable.Version> page = List.of();
     do {
       ScheduleKey after = page.isEmpty() ? null : page.get(page.size() - 1).key();
-      page = database.statements(tx -> ExportTable.versionsAfter(tx, after, PAGE));
-      for (ExportTable.Version seen : page) {
+      page = database.statements(tx -> KeyVersionTable.after(tx, after, PAGE));
+      for (KeyVersionTable.Version seen : page) {
         ScheduleKey key = seen.key();
         if (isOurs(key.vhost())
             && scope.covers(key.vhost())

@@ -12,6 +12,7 @@ import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.EarlierMessages;
 import dev.embargo.store.messages.EarlierMessages.Earlier;
+import dev.embargo.store.messages.KeyVersionTable;
 import dev.embargo.store.messages.MessageRow;
 import dev.embargo.store.messages.MessageTable;
 import dev.embargo.store.transfer.IdRanges;
@@ -122,7 +123,7 @@ final class MessageImport {
       return;
     }
     MessageLocks.instructions(tx);
-    placement.versions.putAll(EarlierMessages.versions(tx, keys));
+    placement.versions.putAll(KeyVersionTable.of(tx, keys));
     long[] latest = Ids.of(EarlierMessages.latestUnder(tx, keys), Earlier::id);
     Set<Long> stillScheduled =
         Arrays.stream(MessageLocks.timers(tx, latest)).boxed().collect(Collectors.toSet());

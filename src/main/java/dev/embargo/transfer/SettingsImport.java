@@ -13,7 +13,7 @@ import dev.embargo.message.VirtualHost;
 import dev.embargo.recurring.Schedules;
 import dev.embargo.store.ClockReading;
 import dev.embargo.store.Database;
-import dev.embargo.store.messages.EarlierMessages;
+import dev.embargo.store.messages.KeyVersionTable;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ final class SettingsImport {
         tx -> {
           MessageLocks.instructions(tx);
           Map<ScheduleKey, Long> seen =
-              EarlierMessages.versions(tx, lines.stream().map(Version::key).distinct().toList());
+              KeyVersionTable.of(tx, lines.stream().map(Version::key).distinct().toList());
           Map<ScheduleKey, Long> raised = new HashMap<>();
           List<LineResult> results = new ArrayList<>();
           for (Version line : lines) {
@@ -115,7 +115,7 @@ final class SettingsImport {
             results.add(LineResult.of(line.line(), higher));
           }
           if (!scope.dryRun()) {
-            EarlierMessages.saveVersions(tx, raised);
+            KeyVersionTable.save(tx, raised);
           }
           return results;
         });

@@ -55,11 +55,10 @@ public final class ClosingEventTable {
         order by link.message_id
         """,
             row ->
-                new Waiting(
-                    EarlierMessages.key(row), row.getLong(3), row.getLong(4), row.getString(5)),
-            EarlierMessages.names(keys),
-            EarlierMessages.tenants(keys),
-            EarlierMessages.hosts(keys));
+                new Waiting(KeyColumns.key(row), row.getLong(3), row.getLong(4), row.getString(5)),
+            KeyColumns.names(keys),
+            KeyColumns.tenants(keys),
+            KeyColumns.hosts(keys));
   }
 
   /** For each of these messages, the closing events of earlier messages under its key. */

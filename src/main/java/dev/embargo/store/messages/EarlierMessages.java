@@ -15,7 +15,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -93,9 +92,9 @@ public final class EarlierMessages {
                  order by key desc, id desc limit 1) m
         """,
         row -> read(row, tx.keys, Map.of()),
-        names(keys),
-        tenants(keys),
-        hosts(keys));
+        KeyColumns.names(keys),
+        KeyColumns.tenants(keys),
+        KeyColumns.hosts(keys));
   }
 
   /** The rejected messages under each key that came after the given id, oldest first. */
@@ -114,7 +113,7 @@ public final class EarlierMessages {
         """,
             row ->
                 new Rejected(
-                    key(row),
+                    KeyColumns.key(row),
                     row.getLong(3),
                     row.getObject(4) == null
                         ? null
@@ -122,9 +121,9 @@ public final class EarlierMessages {
                     row.getString(6),
                     row.getString("exchange"),
                     State.of(row.getString(7))),
-            names(ids.keySet()),
-            tenants(ids.keySet()),
-            hosts(ids.keySet()),
+            KeyColumns.names(ids.keySet()),
+            KeyColumns.tenants(ids.keySet()),
+            KeyColumns.hosts(ids.keySet()),
             Ids.of(ids.values()));
   }
 
@@ -149,78 +148,5 @@ public final class EarlierMessages {
         row.getString(12),
         row.getString("exchange"),
         State.of(row.getString(11)));
-  }
-
-  /** Counts one repeat for each time that an id is listed. */
-  public static void countRepeats(Tx tx, List<Long> ids) {
-    countRepeats(tx, ids.stream().collect(Collectors.groupingBy(id -> id, Collectors.counting())));
-  }
-
-  /** Adds to the repeats of messages, by their ids. */
-  public static void countRepeats(Tx tx, Map<Long, Long> repeats) {
-    Map<Long, List<Long>> byCount =
-        repeats.keySet().stream().collect(Collectors.groupingBy(repeats::get));
-    byCount.forEach(
-        (count, those) ->
-            tx.update(
-                "update scheduled_message set repeats = repeats + ? where id = any(?)",
-                count,
-                Ids.of(those)));
-  }
-
-  /** Frees the fingerprints of messages whose repeats now count as new ones. */
-  public static void retire(Tx tx, List<Long> ids) {
-    if (!ids.isEmpty()) {
-      tx.update(
-          "update scheduled_message set fingerprint_low = fingerprint_low # id, keyed_digest = null where id = any(?)",
-          Ids.of(ids));
-    }
-  }
-
-  public static Map<ScheduleKey, Long> versions(Tx tx, Collection<ScheduleKey> keys) {
-    return keys.isEmpty()
-        ? Map.of()
-        : tx.map(
-            """
-        select wanted.tenant, wanted.key, seen.version, wanted.vhost from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
-        lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost offset 0) seen
-        """,
-            row -> Map.entry(key(row), row.getLong(3)),
-            names(keys),
-            tenants(keys),
-            hosts(keys));
-  }
-
-  public static void saveVersions(Tx tx, Map<ScheduleKey, Long> versions) {
-    if (!versions.isEmpty()) {
-      tx.update(
-          """
-          insert into key_version (key, tenant, vhost, version, seen_at)
-          select *, embargo_now() from unnest(?::text[], ?::text[], ?::text[], ?::bigint[])
-          on conflict (key, tenant, vhost) do update set version = excluded.version, seen_at = excluded.seen_at
-          """,
-          names(versions.keySet()),
-          tenants(versions.keySet()),
-          hosts(versions.keySet()),
-          Ids.of(versions.values()));
-    }
-  }
-
-  /** Of a row that begins with the tenant and the key, and has a column named vhost. */
-  public static ScheduleKey key(ResultSet row) throws SQLException {
-    return new ScheduleKey(
-        VirtualHost.ofStored(row.getString("vhost")), row.getString(1), row.getString(2));
-  }
-
-  public static String[] hosts(Collection<ScheduleKey> keys) {
-    return keys.stream().map(key -> key.vhost().stored()).toArray(String[]::new);
-  }
-
-  public static String[] names(Collection<ScheduleKey> keys) {
-    return keys.stream().map(ScheduleKey::name).toArray(String[]::new);
-  }
-
-  public static String[] tenants(Collection<ScheduleKey> keys) {
-    return keys.stream().map(ScheduleKey::tenant).toArray(String[]::new);
   }
 }

@@ -29,10 +29,10 @@ public final class KeyTimers {
               where exists (select from timer where id = own.id offset 0)
                 and not exists (select from timer where id = own.id offset 0 for update skip locked)
               """,
-              row -> Map.entry(EarlierMessages.key(row), row.getLong(3)),
-              EarlierMessages.names(used),
-              EarlierMessages.tenants(used),
-              EarlierMessages.hosts(used),
+              row -> Map.entry(KeyColumns.key(row), row.getLong(3)),
+              KeyColumns.names(used),
+              KeyColumns.tenants(used),
+              KeyColumns.hosts(used),
               Ids.of(latest, EarlierMessages.Earlier::id))
           .forEach(timer -> held.put(timer.getKey(), timer.getValue()));
     }

@@ -16,9 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The statements on {@code scheduled_message} that write or read whole messages. */
+/** The statements on {@code scheduled_message} that write messages, or read them whole. */
 public final class MessageTable {
   /** The clock, and the first of {@link Ids#BLOCK} ids that no one else will use. */
   public record Reservation(long now, long firstId) {}
@@ -237,6 +238,32 @@ public final class MessageTable {
         rows.stream()
             .map(row -> row.addressing().destination().routingKey())
             .toArray(String[]::new));
+  }
+
+  /** Counts one repeat for each time that an id is listed. */
+  public static void countRepeats(Tx tx, List<Long> ids) {
+    countRepeats(tx, ids.stream().collect(Collectors.groupingBy(id -> id, Collectors.counting())));
+  }
+
+  /** Adds to the repeats of messages, by their ids. */
+  public static void countRepeats(Tx tx, Map<Long, Long> repeats) {
+    Map<Long, List<Long>> byCount =
+        repeats.keySet().stream().collect(Collectors.groupingBy(repeats::get));
+    byCount.forEach(
+        (count, those) ->
+            tx.update(
+                "update scheduled_message set repeats = repeats + ? where id = any(?)",
+                count,
+                Ids.of(those)));
+  }
+
+  /** Frees the fingerprints of messages whose repeats now count as new ones. */
+  public static void retire(Tx tx, List<Long> ids) {
+    if (!ids.isEmpty()) {
+      tx.update(
+          "update scheduled_message set fingerprint_low = fingerprint_low # id, keyed_digest = null where id = any(?)",
+          Ids.of(ids));
+    }
   }
 
   /** The replays of these messages and of their closing events. */

@@ -39,7 +39,10 @@ public final class Retention {
       messages as (delete from scheduled_message where id = any((select ids from spent)::bigint[]))
       select count(*) from judged
       """
-          .formatted(MessageConditions.HAS_WAITING_REPLAY, MessageConditions.HAS_LATER, MessageConditions.hasOlderWith("kept_from is null or kept_from > old.kept_from"));
+          .formatted(
+              MessageConditions.HAS_WAITING_REPLAY,
+              MessageConditions.HAS_LATER,
+              MessageConditions.hasOlderWith("kept_from is null or kept_from > old.kept_from"));
 
   private Retention() {}
 
@@ -57,17 +60,6 @@ public final class Retention {
         limit,
         // With a short retention, far enough ahead that this purge does not meet it again.
         Math.max(retention.minus(LOOK_AGAIN_AFTER).toMillis(), -5_000));
-  }
-
-  public static int purgeVersions(Tx tx, Duration retention, int limit) {
-    return tx.update(
-        """
-        delete from key_version where ctid = any(array(
-          select ctid from key_version where seen_at < (select embargo_now()) - ?
-          order by seen_at limit ? for update skip locked))
-        """,
-        retention.toMillis(),
-        limit);
   }
 
   public static int purgeTimerChanges(Tx tx) {

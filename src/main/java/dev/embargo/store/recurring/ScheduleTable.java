@@ -9,7 +9,7 @@ import dev.embargo.message.Window;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
 import dev.embargo.store.lookup.Cursor;
-import dev.embargo.store.messages.EarlierMessages;
+import dev.embargo.store.messages.KeyColumns;
 import dev.embargo.store.sealing.SealedText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -164,9 +164,9 @@ public final class ScheduleTable {
         where old.ctid = (select ctid from recurring_schedule
                           where tenant = reached.tenant and name = reached.name and vhost = reached.vhost)
         """,
-        EarlierMessages.tenants(reached.keySet()),
-        EarlierMessages.names(reached.keySet()),
-        EarlierMessages.hosts(reached.keySet()),
+        KeyColumns.tenants(reached.keySet()),
+        KeyColumns.names(reached.keySet()),
+        KeyColumns.hosts(reached.keySet()),
         Ids.of(reached.values(), ScheduleRow.Progress::nextAt),
         reached.values().stream()
             .map(
@@ -212,7 +212,7 @@ public final class ScheduleTable {
             Tx.longOrNull(row, 7));
     Long nextAt = Tx.longOrNull(row, 15);
     return new ScheduleRow(
-        EarlierMessages.key(row),
+        KeyColumns.key(row),
         new ScheduleRow.Definition(
             timing,
             Tx.longOrNull(row, 8),

@@ -2,9 +2,7 @@ package dev.embargo.store.transfer;
 
 import dev.embargo.message.Ending;
 import dev.embargo.message.Reason;
-import dev.embargo.message.ScheduleKey;
 import dev.embargo.message.State;
-import dev.embargo.message.VirtualHost;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.HistoryTable;
 import dev.embargo.store.messages.MessageConditions;
@@ -32,9 +30,6 @@ public final class ExportTable {
       @Nullable Long closingEvent,
       @Nullable Long closes,
       Standing standing) {}
-
-  /** The highest version that a key has seen. */
-  public record Version(ScheduleKey key, long version) {}
 
   /**
    * A key's latest message matters while a correction would inherit its start, and while it stands
@@ -67,7 +62,10 @@ public final class ExportTable {
           and event.id = (select closing_event_id from closing_event where message_id = m.id) offset 0) link on true
       where m.id = any(?) order by m.id
       """
-          .formatted(MessageConditions.HAS_WAITING_REPLAY, MessageConditions.HAS_LATER, MessageConditions.hasOlderWith("state in ('failed', 'rejected', 'expired')"));
+          .formatted(
+              MessageConditions.HAS_WAITING_REPLAY,
+              MessageConditions.HAS_LATER,
+              MessageConditions.hasOlderWith("state in ('failed', 'rejected', 'expired')"));
 
   private ExportTable() {}
 
@@ -122,20 +120,5 @@ public final class ExportTable {
                 : SealedText.OFFENDING_VALUE.open(
                     tx, row.getInt("sealed_with"), value, row.getLong(1)),
             row.getBoolean(11));
-  }
-
-  /** In the order of the table's key. */
-  public static List<Version> versionsAfter(Tx tx, @Nullable ScheduleKey after, int limit) {
-    return tx.list(
-        "select tenant, key, version, vhost from key_version where (key, tenant, vhost) > (?, ?, ?) order by key, tenant, vhost limit ?",
-        row ->
-            new Version(
-                new ScheduleKey(
-                    VirtualHost.ofStored(row.getString(4)), row.getString(1), row.getString(2)),
-                row.getLong(3)),
-        after == null ? "" : after.name(),
-        after == null ? "" : after.tenant(),
-        after == null ? "" : after.vhost().stored(),
-        limit);
   }
 }
