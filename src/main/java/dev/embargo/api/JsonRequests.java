@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.embargo.message.Refusal;
-import dev.embargo.parsing.DraftParser;
+import dev.embargo.parsing.JsonErrors;
 import dev.embargo.parsing.JsonSlice;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -73,7 +73,7 @@ public final class JsonRequests {
           ? notAnObject()
           : Refusal.invalid(path(mismatch), null, "has the wrong type; see /q/swagger-ui");
     } catch (IOException malformed) {
-      throw DraftParser.malformed(null, malformed);
+      throw JsonErrors.malformed(null, malformed);
     }
   }
 

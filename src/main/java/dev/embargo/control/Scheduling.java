@@ -11,6 +11,7 @@ import dev.embargo.message.Caller;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Texts;
 import dev.embargo.parsing.ArrivalReader;
+import dev.embargo.parsing.BatchSplitter;
 import dev.embargo.parsing.Draft;
 import dev.embargo.parsing.DraftParser;
 import dev.embargo.parsing.Instruction;
@@ -32,6 +33,7 @@ public final class Scheduling {
   /** A batch is committed in pieces of about this size, so that its bodies are never all copied. */
   private static final int PIECE_BYTES = 4 << 20;
 
+  private final BatchSplitter splitter;
   private final DraftParser parser;
   private final ArrivalReader reader;
   private final Sources sources;
@@ -41,6 +43,7 @@ public final class Scheduling {
   private final Previews previews;
 
   Scheduling(
+      BatchSplitter splitter,
       DraftParser parser,
       ArrivalReader reader,
       Sources sources,
@@ -48,6 +51,7 @@ public final class Scheduling {
       SharedCommits sharedCommits,
       RepeatedRequests repeatedRequests,
       Previews previews) {
+    this.splitter = splitter;
     this.parser = parser;
     this.reader = reader;
     this.sources = sources;
@@ -87,7 +91,7 @@ public final class Scheduling {
    */
   public void batch(
       JsonSlice batch, RequestTrace trace, Caller caller, Consumer<AdmissionResult> results) {
-    List<JsonSlice> items = parser.split(batch);
+    List<JsonSlice> items = splitter.split(batch);
     int done = 0;
     try {
       while (done < items.size()) {

@@ -4,16 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.Base64Variant;
 import com.fasterxml.jackson.core.Base64Variants;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.embargo.config.Limits;
-import dev.embargo.loop.Outage;
 import dev.embargo.message.DirectiveName;
 import dev.embargo.message.Property;
 import dev.embargo.message.Refusal;
@@ -21,14 +16,10 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the JSON form of a message. A JSON payload is cut out byte for byte, never rebuilt. */
@@ -39,101 +30,16 @@ public final class DraftParser {
       "routingKey, exchange, visibleFrom, visibleTo, delay, zone, payload, payloadText, payloadBase64, "
           + "messageId, correlationId, headers, properties, key, conflict, version, vhost, tenant and onClose";
 
-  /** What Jackson adds to its errors for the programmer who called it. */
-  private static final Pattern PARSER_ASIDES =
-      Pattern.compile(
-          "(?s)( \\((start marker|for \\w+ starting) at|: enable `| \\(not recognized as one).*");
-
-  private static final Pattern TRAILING_COMMA =
-      Pattern.compile(
-          "Unexpected character \\('[]}]'.*(expected a (valid )?value|double-quote to start field)");
-
   private final Limits limits;
-  private final JsonFactory json;
+  private final SliceParsers parsers;
 
   DraftParser(Limits limits) {
     this.limits = limits;
-    this.json =
-        new JsonFactoryBuilder()
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-            .streamReadConstraints(
-                StreamReadConstraints.builder()
-                    .maxStringLength(Math.max(limits.body(), limits.envelope()))
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .build())
-            .build();
-  }
-
-  /** The items of a JSON array, or the lines of JSON Lines that are not blank. */
-  public List<JsonSlice> split(JsonSlice batch) {
-    List<JsonSlice> items = new ArrayList<>();
-    Consumer<JsonSlice> add =
-        item -> {
-          if (items.size() == limits.batchMessages()) {
-            throw Refusal.tooLarge("batch", limits.batchMessages(), "messages", "batch-messages");
-          }
-          items.add(item);
-        };
-    refuseComment(batch);
-    if (batch.opensWith('[')) {
-      splitArray(batch, add);
-    } else {
-      splitLines(batch, add);
-    }
-    return items;
-  }
-
-  private void splitArray(JsonSlice batch, Consumer<JsonSlice> add) {
-    try (JsonParser parser = open(batch)) {
-      parser.nextToken();
-      for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; ) {
-        JsonSlice rest = batch.fromToken(parser);
-        token = parser.skipChildren().nextToken();
-        add.accept(batch.valueBefore(parser, rest));
-      }
-      expectEnd(parser);
-    } catch (IOException failure) {
-      throw malformed(null, failure, batch);
-    }
-  }
-
-  private static void splitLines(JsonSlice batch, Consumer<JsonSlice> add) {
-    int start = batch.from();
-    int number = batch.line();
-    boolean anyMessage = false;
-    for (int i = start; i <= batch.to(); i++) {
-      if (i == batch.to() || batch.endsLine(i)) {
-        int column = start == batch.from() ? batch.column() : 1;
-        JsonSlice line = new JsonSlice(batch.bytes(), start, i, number++, column).trimmed();
-        // Otherwise the last line within would pass for a message, and the others not.
-        if (!anyMessage
-            && line.to() - line.from() == 1
-            && (line.opensWith('{') || line.opensWith('['))) {
-          throw Refusal.of(
-              Refusal.Kind.INVALID,
-              "A batch is a JSON array with nothing before it, or one whole message on each line; line "
-                  + line.line()
-                  + " opens a value that spreads over several lines");
-        }
-        anyMessage |= line.opensWith('{');
-        if (!line.isEmpty()) {
-          add.accept(line);
-        }
-        start = i + 1;
-      }
-    }
-  }
-
-  private static void refuseComment(JsonSlice json) {
-    if (json.opensWith('/') || json.opensWith('#')) {
-      throw Refusal.of(
-          Refusal.Kind.INVALID,
-          "Line " + json.line() + " begins a comment, which JSON does not allow; remove it");
-    }
+    this.parsers = new SliceParsers(limits);
   }
 
   public Draft parse(JsonSlice message) {
-    refuseComment(message);
+    JsonErrors.refuseComment(message);
     if (!message.opensWith('{')) {
       throw Refusal.of(
           Refusal.Kind.INVALID,
@@ -142,57 +48,17 @@ public final class DraftParser {
               + " does not begin");
     }
     Fields fields = new Fields();
-    try (JsonParser parser = open(message)) {
+    try (JsonParser parser = parsers.open(message)) {
       parser.nextToken();
       for (parser.nextToken(); parser.currentToken() == JsonToken.FIELD_NAME; ) {
         fields.readNext(parser, message);
       }
-      expectEnd(parser);
+      JsonErrors.expectEnd(parser);
       return new Draft(
           fields.controls, fields.properties, fields.headers, fields.body, fields.contentType);
     } catch (IOException failure) {
-      throw malformed(fields.current, failure, message);
+      throw JsonErrors.malformed(fields.current, failure, message);
     }
-  }
-
-  private JsonParser open(JsonSlice slice) throws IOException {
-    return json.createParser(slice.bytes(), slice.from(), slice.to() - slice.from());
-  }
-
-  private static void expectEnd(JsonParser parser) throws IOException {
-    if (parser.nextToken() != null) {
-      throw Refusal.of(
-          Refusal.Kind.INVALID,
-          "More follows the JSON value; send several messages as one array to /api/v1/messages/batch");
-    }
-  }
-
-  /** Says where and why some JSON cannot be read. */
-  public static Refusal malformed(@Nullable String field, IOException failure) {
-    return malformed(field, failure, JsonSlice.of(new byte[0], 0));
-  }
-
-  private static Refusal malformed(@Nullable String field, IOException failure, JsonSlice within) {
-    String cause =
-        failure instanceof JsonProcessingException parse
-            ? parse.getOriginalMessage()
-            : Outage.describe(failure);
-    JsonLocation at = failure instanceof JsonProcessingException parse ? parse.getLocation() : null;
-    String where =
-        at == null ? "" : " at line " + within.lineOf(at) + ", column " + within.columnOf(at);
-    return new Refusal(
-        failure instanceof StreamConstraintsException
-            ? Refusal.Kind.TOO_LARGE
-            : Refusal.Kind.INVALID,
-        field,
-        null,
-        (field == null ? "The request " : "")
-            + "cannot be read as JSON"
-            + where
-            + ": "
-            + (TRAILING_COMMA.matcher(cause).lookingAt()
-                ? "a value is missing before this bracket; JSON allows no trailing comma"
-                : PARSER_ASIDES.matcher(cause).replaceAll("")));
   }
 
   private final class Fields {

@@ -36,8 +36,10 @@ class DraftParserTest {
        "payload": {"a": 1}}\
       """;
 
-  private final DraftParser parser =
-      new DraftParser(new Limits(100_000, 1_000, 4, 255, 5, 1 << 20));
+  private static final Limits LIMITS = new Limits(100_000, 1_000, 4, 255, 5, 1 << 20);
+
+  private final DraftParser parser = new DraftParser(LIMITS);
+  private final BatchSplitter splitter = new BatchSplitter(LIMITS);
 
   @Test
   void eachFieldGoesToItsPlace() {
@@ -98,7 +100,7 @@ class DraftParserTest {
 
   @Test
   void anObjectOverSeveralLinesIsNotABatch() {
-    assertThatThrownBy(() -> parser.split(slice(utf8("{\r\n\"payload\": 1\r\n}"))))
+    assertThatThrownBy(() -> splitter.split(slice(utf8("{\r\n\"payload\": 1\r\n}"))))
         .hasMessageContaining("several lines");
   }
 
@@ -108,7 +110,7 @@ class DraftParserTest {
     String batch = "\n".repeat(blankLines) + "{\"payload\": 1}\n  {\"payload\": NaN}\n";
     String saved = batch.replace("\n", lineBreak.replace("CR", "\r").replace("LF", "\n"));
 
-    assertThatThrownBy(() -> parser.parse(parser.split(slice(utf8(saved))).get(1)))
+    assertThatThrownBy(() -> parser.parse(splitter.split(slice(utf8(saved))).get(1)))
         .hasMessageContainingAll("at line " + (2 + blankLines) + ", column 18", "NaN");
   }
 
@@ -116,9 +118,9 @@ class DraftParserTest {
   void textBeforeAnArrayRefusesTheWholeBatch() {
     String array = "\n[\n{\"payload\": 1},\n{\"payload\": 2}\n]";
 
-    assertThatThrownBy(() -> parser.split(slice(utf8("\n// stories" + array))))
+    assertThatThrownBy(() -> splitter.split(slice(utf8("\n// stories" + array))))
         .hasMessageContaining("Line 2 begins a comment");
-    assertThatThrownBy(() -> parser.split(slice(utf8("Stories" + array))))
+    assertThatThrownBy(() -> splitter.split(slice(utf8("Stories" + array))))
         .hasMessageContaining("nothing before it");
   }
 
@@ -159,7 +161,7 @@ class DraftParserTest {
             .map(item -> space(random) + item + space(random))
             .collect(joining(",", "\uFEFF[", "]\r\n"));
 
-    assertThat(parser.split(slice(utf8(batch))))
+    assertThat(splitter.split(slice(utf8(batch))))
         .extracting(item -> new String(item.copy(), UTF_8))
         .isEqualTo(items);
   }
@@ -171,7 +173,7 @@ class DraftParserTest {
 
     assertThat(catchThrowable(() -> parse(request)))
         .matches(thrown -> thrown == null || thrown instanceof Refusal);
-    assertThat(catchThrowable(() -> parser.split(slice(request)).forEach(parser::parse)))
+    assertThat(catchThrowable(() -> splitter.split(slice(request)).forEach(parser::parse)))
         .matches(thrown -> thrown == null || thrown instanceof Refusal);
   }
 
