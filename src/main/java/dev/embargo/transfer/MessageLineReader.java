@@ -17,24 +17,18 @@ import dev.embargo.lifecycle.WholeMessage;
 import dev.embargo.message.Addressing;
 import dev.embargo.message.Content;
 import dev.embargo.message.Destination;
-import dev.embargo.message.Ending;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.Fingerprint;
-import dev.embargo.message.Numbers;
 import dev.embargo.message.Property;
 import dev.embargo.message.QueueKeys;
-import dev.embargo.message.Reason;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.State;
 import dev.embargo.message.VirtualHost;
 import dev.embargo.message.Window;
 import dev.embargo.store.messages.MessageRow;
-import dev.embargo.store.messages.Standing;
 import dev.embargo.store.transfer.ImportReceipts.Digest;
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -147,7 +141,7 @@ final class MessageLineReader {
             content,
             line.payloadBase64() == null,
             statedWindow(line));
-    return new WholeMessage(row, standing(line, state, now), null);
+    return new WholeMessage(row, StandingReader.read(line, state, now), null);
   }
 
   private Addressing addressing(MessageLine line, ImportScope scope, boolean valid) {
@@ -233,72 +227,5 @@ final class MessageLineReader {
     }
     Long start = millis("statedFrom", line.statedFrom());
     return start == null ? null : Window.of(start, millis("statedTo", line.statedTo()));
-  }
-
-  private static Standing standing(MessageLine line, State state, long now) {
-    boolean mayHaveLeft = Boolean.TRUE.equals(line.mayHaveLeft());
-    Ending ending =
-        switch (state) {
-          case SCHEDULED -> null;
-          case DELIVERED -> Ending.DELIVERED;
-          default ->
-              new Ending(
-                  state,
-                  code(required("code", line.code())),
-                  required("reason", text(line.reason())),
-                  name(line.field()),
-                  name(line.value()),
-                  mayHaveLeft);
-        };
-    List<Standing.Event> history = new ArrayList<>();
-    for (MessageLine.Event given :
-        requireNonNullElse(line.history(), List.<MessageLine.@Nullable Event>of())) {
-      MessageLine.Event event = required("history", given);
-      history.add(
-          new Standing.Event(
-              required("history.at", millis("history.at", event.at())),
-              required("history.event", name(event.event())),
-              text(event.by()),
-              requireNonNullElse(text(event.detail()), ""),
-              event.action() == null
-                  ? null
-                  : Long.valueOf(Numbers.whole("history.action", event.action())),
-              before(event.before())));
-    }
-    Standing.Former former = line.former();
-    Long endedAt = millis("endedAt", line.endedAt());
-    return new Standing(
-        ending,
-        endedAt == null ? null : Long.valueOf(Math.min(now, endedAt)),
-        count("attempts", line.attempts()),
-        count("repeats", line.repeats()),
-        millis("dueAt", line.dueAt()),
-        id("turn", line.turn()),
-        millis("lapsesAt", line.lapsesAt()),
-        mayHaveLeft,
-        former == null
-            ? null
-            : new Standing.Former(
-                code(required("former.code", former.code())).code(), text(former.reason())),
-        history);
-  }
-
-  private static Standing.@Nullable Before before(MessageLine.@Nullable Before old) {
-    return old == null
-        ? null
-        : new Standing.Before(
-            millis("before.visibleFrom", old.visibleFrom()),
-            millis("before.visibleTo", old.visibleTo()),
-            new Destination(
-                required("before.exchange", name(old.exchange())),
-                required("before.routingKey", name(old.routingKey()))));
-  }
-
-  private static Reason code(String code) {
-    try {
-      return Reason.of(code);
-    } catch (IllegalArgumentException unknown) {
-      throw Refusal.invalid("code", code, "is not a code that this version knows");
-    }
   }
 }
