@@ -76,8 +76,7 @@ final class Batch {
     try {
       return key == null ? scheduleUnkeyed(message, origin) : scheduleUnder(key, message, origin);
     } catch (Refusal refusal) {
-      return rejections.turnAway(
-          Rejections.of(message, refusal, message.window()), Ending.rejected(refusal));
+      return rejections.turnAway(message.rejected(refusal), Ending.rejected(refusal));
     }
   }
 
@@ -106,7 +105,7 @@ final class Batch {
     ExistingMessage latest = key.latest;
     if (message.source().isGateway() && key.isForeignTo(message.addressing().destination())) {
       return rejections.turnAwayFromKey(
-          Rejections.of(message, name.ofAnotherExchange(), StatedWindow.NONE));
+          message.rejected(name.ofAnotherExchange(), StatedWindow.NONE));
     }
     if (latest != null && repeatsUnderKey(message, latest)) {
       return repeat(latest);
@@ -122,7 +121,7 @@ final class Batch {
               "version",
               message.version(),
               "is not higher than that of a cancel for this key");
-      return rejections.turnAway(Rejections.of(message, refusal, StatedWindow.NONE), OUTDATED);
+      return rejections.turnAway(message.rejected(refusal, StatedWindow.NONE), OUTDATED);
     }
     if (message.keepFirst()
         && latest != null

@@ -34,11 +34,6 @@ final class Rejections {
     this.ids = ids;
   }
 
-  static Instruction.Reject of(Instruction.Schedule message, Refusal refusal, StatedWindow window) {
-    return new Instruction.Reject(
-        message.wayIn(), message.addressing(), message.content(), refusal, false, window);
-  }
-
   /** A gateway's client has proved its right to one exchange only, so it gets no say in the key. */
   AdmissionResult turnAwayFromKey(Instruction.Reject message) {
     return turnAway(

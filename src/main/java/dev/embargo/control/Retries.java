@@ -110,21 +110,17 @@ public final class Retries {
     }
     // A retry may not move a message to another tenant, whatever has been done to its headers.
     Source source = sources.of(addressing).forTenant(addressing.tenant());
-    Instruction instruction =
-        reader.read(
-            new Arrival(
-                source,
-                WaysIn.RETRY,
-                null,
-                null,
-                Envelope.decode(message.content().envelope()),
-                message.content().body(),
-                fields,
-                overridden));
-    if (instruction instanceof Instruction.Reject reject) {
-      throw reject.refusal();
-    }
-    if (!(instruction instanceof Instruction.Schedule schedule)) {
+    Arrival arrival =
+        new Arrival(
+            source,
+            WaysIn.RETRY,
+            null,
+            null,
+            Envelope.decode(message.content().envelope()),
+            message.content().body(),
+            fields,
+            overridden);
+    if (!(reader.read(arrival).orThrow() instanceof Instruction.Schedule schedule)) {
       throw Refusal.of(
           Refusal.Kind.CONFLICT, "This is a cancel, not a message; cancel its key and discard it");
     }

@@ -77,11 +77,7 @@ public final class Scheduling {
 
   /** Validates a request, and stores nothing. */
   public Instruction read(Draft draft, Caller caller) {
-    Instruction instruction = reader.read(draft.toArrival(sources, caller));
-    if (instruction instanceof Instruction.Reject reject) {
-      throw reject.refusal();
-    }
-    return instruction;
+    return reader.read(draft.toArrival(sources, caller)).orThrow();
   }
 
   /**

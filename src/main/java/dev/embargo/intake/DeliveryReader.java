@@ -108,14 +108,7 @@ final class DeliveryReader {
       Refusal loop = Feedback.loop(message, envelope.headers(), cameTo, sources);
       if (loop != null) {
         // Not from the arrival, which can be read only once if a gateway has signed it.
-        return unkeyed(
-            new Instruction.Reject(
-                message.wayIn(),
-                message.addressing(),
-                message.content(),
-                loop,
-                false,
-                message.window()));
+        return unkeyed(message.rejected(loop));
       }
     }
     if (instruction.key() == null) {

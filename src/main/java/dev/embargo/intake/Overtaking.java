@@ -69,13 +69,7 @@ final class Overtaking {
               "key",
               message.addressing().key(),
               "has another instruction that may have overtaken this one in the broker, by its priority or through a TTL");
-      return new Instruction.Reject(
-          message.wayIn(),
-          message.addressing(),
-          message.content(),
-          refusal,
-          false,
-          message.window());
+      return message.rejected(refusal);
     }
     return instruction instanceof Instruction.Cancel cancel ? cancel.inDoubt() : instruction;
   }

@@ -24,6 +24,14 @@ public sealed interface Instruction {
   /** The bytes that it holds. */
   int size();
 
+  /** Throws the refusal of a {@link Reject}, for a way in that keeps none on record. */
+  default Instruction orThrow() {
+    if (this instanceof Reject reject) {
+      throw reject.refusal();
+    }
+    return this;
+  }
+
   /**
    * Schedule a message.
    *
@@ -44,6 +52,15 @@ public sealed interface Instruction {
       @Nullable Long stampedAt,
       @Nullable Ending failure)
       implements Instruction {
+    public Reject rejected(Refusal refusal) {
+      return rejected(refusal, window);
+    }
+
+    /** With another window on record than its own, for a correction under its key to inherit. */
+    public Reject rejected(Refusal refusal, StatedWindow recorded) {
+      return new Reject(wayIn, addressing, content, refusal, false, recorded);
+    }
+
     @Override
     public @Nullable ScheduleKey key() {
       return addressing.scheduleKey();

@@ -66,11 +66,7 @@ final class Templates {
 
   /** A rejected record would not hold the occurrence's window, so a retry would send it at once. */
   private Instruction read(Arrival arrival) {
-    Instruction instruction = reader.read(arrival);
-    if (instruction instanceof Instruction.Reject reject) {
-      throw reject.refusal();
-    }
-    return instruction;
+    return reader.read(arrival).orThrow();
   }
 
   /** Refuses a message that could not recur, and says where it goes. */
