@@ -101,9 +101,7 @@ public final class ReadingsResource {
         database.statements(
             tx -> {
               if (id != null) {
-                Scope scope =
-                    caller.scope(
-                        vhost, tenant == null ? null : limits.checkedName("tenant", tenant));
+                Scope scope = callers.scope(vhost, tenant);
                 return ReadingTable.ofMessage(tx, Ids.parse(id), scope, page);
               }
               return key != null

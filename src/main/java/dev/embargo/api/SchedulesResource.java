@@ -70,12 +70,7 @@ public final class SchedulesResource {
       @QueryParam("cursor") @Nullable String cursor,
       @QueryParam("limit") @DefaultValue("100") String limit) {
     Schedules.Page page =
-        schedules.list(
-            callers
-                .current()
-                .scope(vhost, tenant == null ? null : limits.checkedName("tenant", tenant)),
-            cursor,
-            Numbers.whole("limit", limit));
+        schedules.list(callers.scope(vhost, tenant), cursor, Numbers.whole("limit", limit));
     return new SchedulePage(
         page.items().stream().map(item -> RecurringView.of(item, false)).toList(), page.next());
   }

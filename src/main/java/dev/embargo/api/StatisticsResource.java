@@ -1,11 +1,9 @@
 package dev.embargo.api;
 
 import dev.embargo.access.Role;
-import dev.embargo.config.Limits;
 import dev.embargo.control.FailureGroups;
 import dev.embargo.control.Statistics;
 import dev.embargo.message.Delays;
-import dev.embargo.message.Scope;
 import dev.embargo.message.Times;
 import dev.embargo.recurring.Forecasts;
 import jakarta.annotation.security.RolesAllowed;
@@ -29,19 +27,13 @@ public final class StatisticsResource {
   private final Forecasts forecasts;
   private final FailureGroups groups;
   private final Callers callers;
-  private final Limits limits;
 
   StatisticsResource(
-      Statistics statistics,
-      Forecasts forecasts,
-      FailureGroups groups,
-      Callers callers,
-      Limits limits) {
+      Statistics statistics, Forecasts forecasts, FailureGroups groups, Callers callers) {
     this.statistics = statistics;
     this.forecasts = forecasts;
     this.groups = groups;
     this.callers = callers;
-    this.limits = limits;
   }
 
   @GET
@@ -50,7 +42,7 @@ public final class StatisticsResource {
   @RolesAllowed({Role.VIEWER, Role.OPERATOR})
   public Statistics.Stats stats(
       @QueryParam("vhost") @Nullable String vhost, @QueryParam("tenant") @Nullable String tenant) {
-    return statistics.stats(scope(vhost, tenant));
+    return statistics.stats(callers.scope(vhost, tenant));
   }
 
   @GET
@@ -70,7 +62,7 @@ public final class StatisticsResource {
       @QueryParam("tenant") @Nullable String tenant) {
     ZoneId zone = zoneName == null ? null : Times.zone("zone", zoneName);
     return forecasts.of(
-        scope(vhost, tenant),
+        callers.scope(vhost, tenant),
         from == null ? null : Times.start("from", from, zone),
         to == null ? null : Times.start("to", to, zone),
         interval == null ? null : Delays.millis("interval", interval),
@@ -86,12 +78,6 @@ public final class StatisticsResource {
   @Work(Work.Kind.SEARCH)
   public FailureGroups.FailureGroupList problems(
       @QueryParam("vhost") @Nullable String vhost, @QueryParam("tenant") @Nullable String tenant) {
-    return groups.list(scope(vhost, tenant));
-  }
-
-  private Scope scope(@Nullable String vhost, @Nullable String tenant) {
-    return callers
-        .current()
-        .scope(vhost, tenant == null ? null : limits.checkedName("tenant", tenant));
+    return groups.list(callers.scope(vhost, tenant));
   }
 }
