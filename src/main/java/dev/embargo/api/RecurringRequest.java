@@ -6,11 +6,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import dev.embargo.message.Delays;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Timing;
-import dev.embargo.recurring.Missed;
 import dev.embargo.recurring.Recurrence;
+import dev.embargo.recurring.ScheduleDefinitions;
 import dev.embargo.store.recurring.ScheduleRow;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -62,18 +61,16 @@ public record RecurringRequest(
 
   /** Takes the bytes that this was read from. */
   ScheduleRow.Definition definition(byte[] request) {
-    Timing timing = timing();
-    Long length = window == null ? null : Delays.millis("window", window);
-    if (length != null && length <= 0) {
-      throw Refusal.invalid("window", window, "must be longer than zero; leave it out for no end");
-    }
+    return ScheduleDefinitions.of(timing(), window, missed, () -> messageIn(request));
+  }
+
+  private String messageIn(byte[] request) {
     if (message == null) {
       throw Refusal.invalid("message", null, "is required, with a routingKey and a payload");
     }
     try {
       ByteBuffer json = ByteBuffer.wrap(request, message.from(), message.length());
-      return new ScheduleRow.Definition(
-          timing, length, Missed.of(missed).label(), UTF_8.newDecoder().decode(json).toString());
+      return UTF_8.newDecoder().decode(json).toString();
     } catch (CharacterCodingException notText) {
       throw Refusal.invalid("message", null, "is not UTF-8; use payloadBase64 for bytes");
     }

@@ -6,12 +6,10 @@ import static dev.embargo.transfer.LineValues.time;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.embargo.format.ExportFormat;
-import dev.embargo.message.Delays;
-import dev.embargo.message.Refusal;
 import dev.embargo.message.Timing;
 import dev.embargo.message.Window;
-import dev.embargo.recurring.Missed;
 import dev.embargo.recurring.Recurrence;
+import dev.embargo.recurring.ScheduleDefinitions;
 import dev.embargo.store.recurring.ScheduleRow;
 import java.util.List;
 import java.util.Objects;
@@ -65,14 +63,11 @@ public record ScheduleLine(
   }
 
   ScheduleRow.Definition definition() {
-    if (window != null && window <= 0) {
-      throw Refusal.invalid("window", window, "must be longer than zero; leave it out for no end");
-    }
-    return new ScheduleRow.Definition(
+    return ScheduleDefinitions.of(
         Recurrence.read(cron, every == null ? null : every.toString(), zone, startAt, endAt),
-        window == null ? null : Long.valueOf(Delays.millis("window", window)),
-        Missed.of(missed).label(),
-        required("message", message));
+        window,
+        missed,
+        () -> required("message", message));
   }
 
   ScheduleRow.Progress progress() {
