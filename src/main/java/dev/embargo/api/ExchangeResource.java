@@ -50,8 +50,8 @@ public final class ExchangeResource {
       throw Refusal.of(Refusal.Kind.FORBIDDEN, "A tenant's token cannot ask about exchanges");
     }
     String name =
-        new Destination(given == null ? names.outbound() : limits.checkedName("name", given), "")
-            .exchange();
+        Destination.exchangeNamed(
+            given == null ? names.outbound() : limits.checkedName("name", given));
     return new ExchangeView(name, exchanges.exists(hosts.meant(vhost, callers.current()), name));
   }
 }

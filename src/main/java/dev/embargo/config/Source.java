@@ -83,7 +83,7 @@ public record Source(
         name,
         settings.exchange().orElse(names.intake()),
         settings.routingKeys().stream().map(String::strip).toList(),
-        new Destination(settings.targetExchange().orElse(names.outbound()), "").exchange(),
+        Destination.exchangeNamed(settings.targetExchange().orElse(names.outbound())),
         settings.targetRoutingKey().orElse(null),
         locators.stream().filter(locator -> locator.header() != null).toList(),
         locators.stream()

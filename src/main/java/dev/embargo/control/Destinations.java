@@ -160,7 +160,7 @@ public final class Destinations {
     VirtualHost host = hosts.meant(vhost, caller);
     Setting blank =
         new Setting(
-            new Destination(limits.checkedName("exchange", exchange), "").exchange(),
+            Destination.exchangeNamed(limits.checkedName("exchange", exchange)),
             routingKey == null ? null : limits.checkedName("routingKey", routingKey),
             false,
             null,

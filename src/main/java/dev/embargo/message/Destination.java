@@ -13,7 +13,12 @@ public record Destination(String exchange, String routingKey) {
   public static final int ROUTING_KEY_BITS = 0xFFFFF;
 
   public Destination {
-    exchange = exchange.equals(DEFAULT_EXCHANGE) ? "" : exchange;
+    exchange = exchangeNamed(exchange);
+  }
+
+  /** The name that AMQP has for an exchange, which is empty for the default one. */
+  public static String exchangeNamed(String name) {
+    return name.equals(DEFAULT_EXCHANGE) ? "" : name;
   }
 
   /** The same number in every replica and release, since it is stored and picks the lane. */

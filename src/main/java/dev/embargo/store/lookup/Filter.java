@@ -97,7 +97,7 @@ public record Filter(
     Scope scope = caller.scope(text.apply("vhost"), text.apply("tenant"));
     return new Filter(
         state == null ? null : State.of(state),
-        exchange == null ? null : new Destination(exchange, "").exchange(),
+        exchange == null ? null : Destination.exchangeNamed(exchange),
         text.apply("routingKey"),
         text.apply("messageId"),
         text.apply("correlationId"),
