@@ -2,9 +2,16 @@ import { confirmDialog } from '../forms/form.js';
 import { Problem, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { saveAs } from '../lib/download.js';
+import { may } from '../lib/session.js';
 import { HOUR } from '../lib/time.js';
 import { scope } from '../ui/filters.js';
 import { code, toast } from '../ui/parts.js';
+
+/** A proxy can end a broken reply as if it were complete. Only a whole export has its closing line. */
+const isWhole = async (lines) => /\n\{"embargo":\d+,"kind":"end",.*\}\s*$/.test(await lines.slice(-200).text());
+
+/** With no other filter than these, an export holds more than messages. */
+const SCOPES = ['tenant', 'vhost'];
 
 /** Saves what the list shows, on all its pages. Closing the dialog stops it. */
 export function exportDialog(filter) {
@@ -14,9 +21,8 @@ export function exportDialog(filter) {
       signal: element.signal,
       patience: HOUR,
     });
-    const lines = await response.blob().catch(() => {
-      throw new Problem('The export was cut short, so nothing was saved.');
-    });
+    const lines = await response.blob().catch(() => null);
+    if (!lines || !(await isWhole(lines))) throw new Problem('The export was cut short, so nothing was saved.');
     saveAs('embargo.jsonl', lines);
     toast('Exported.');
   };
@@ -27,7 +33,11 @@ export function exportDialog(filter) {
       'p',
       'The file has every message that matches, with its body and headers in the clear. Embargo records that you have read them.',
     ),
-    !filter.state && h('p', 'Without a filter, it also has the schedules and the settings of destinations.'),
+    Object.keys(filter).every((name) => SCOPES.includes(name)) &&
+      h(
+        'p',
+        `It also has the schedules${may.seeAllTenants && !filter.tenant ? ' and the destinations’ settings' : ''}.`,
+      ),
     h('p', code('embargo import'), ' reads it back. For a very large one, use ', code('embargo export'), '.'),
   );
 }
