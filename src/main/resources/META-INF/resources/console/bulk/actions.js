@@ -63,7 +63,7 @@ function replaying() {
 }
 
 export const replayFields = () => [
-  field('Only to this queue', input('queue', { placeholder: 'Every queue that is bound' })),
+  field('Only to this queue', input('queue'), 'Empty means the same destination as before.'),
   checkbox(
     'newMessageId',
     false,
@@ -122,7 +122,7 @@ export const BULK = {
     'Restore',
     'Restored',
     'undo',
-    'Their cancels are undone. One whose start has passed leaves at once.',
+    'Their cancels are undone. One whose start has passed leaves at once. One that was discarded is a problem again.',
     danger,
   ),
   replay: action(

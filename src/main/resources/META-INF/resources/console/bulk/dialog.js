@@ -1,18 +1,22 @@
 // An action on everything that matches a filter: first the count, then the question, then the progress.
+import { inWords } from '../forms/errors.js';
 import { form } from '../forms/form.js';
 import { fill, h } from '../lib/dom.js';
 import { count, messages } from '../lib/numbers.js';
 import { beat } from '../lib/pulse.js';
 import { link } from '../lib/router.js';
-import { scope } from '../ui/filters.js';
 import { dialog } from '../ui/dialog.js';
+import { scope } from '../ui/filters.js';
 import { button, note } from '../ui/parts.js';
 import { inSlices } from './slices.js';
+import { prepareUndo } from './undo.js';
 
 const CLOSING_EVENT = 'embargo.closed';
 
-const refusals = (refused, verb) =>
-  [...refused].map(([reason, n]) => [h('strong', `${count(n)} ${verb(n)}: `), reason]);
+const refusals = (question, refused, verb) =>
+  [...refused].map(([message, n]) => [h('strong', `${count(n)} ${verb(n)}: `), inWords(question, { message })]);
+
+const sumOf = (refused) => [...refused.values()].reduce((sum, n) => sum + n, 0);
 
 /** The filter names a state. `afterwards` is called when the dialog closes, if the action was begun. */
 export async function bulkDialog(action, filter, afterwards) {
@@ -30,8 +34,9 @@ export async function bulkDialog(action, filter, afterwards) {
       action: action.verb,
       kind: action.kind,
       submit,
-      review: isMove ? movesReview(requestOf, () => element.signal) : undefined,
-      besides: button('Close', { onclick: () => element.close() }),
+      review: isMove ? movesReview(requestOf, () => ({ question, signal: element.signal })) : undefined,
+      // A move asks again if it would send anything earlier. With any other action, a second Enter must do no harm.
+      besides: button('Close', { onclick: () => element.close(), autofocus: !isMove }),
     },
     h('div', tally, scope(filter), h('p', action.effect)),
     spared,
@@ -66,10 +71,11 @@ const sparedNote = (n, filter) =>
   );
 
 /** A dry run says what a move would do. Only the latest goes on, since one can take long. */
-function movesReview(requestOf, whileOpen) {
+function movesReview(requestOf, opened) {
   let latest;
   return async (values, changed, typing) => {
     if (typing && changed.size === 0) return {};
+    const { question, signal } = opened();
     const request = { ...requestOf(values), dryRun: true };
     latest?.abort();
     const own = new AbortController();
@@ -77,10 +83,10 @@ function movesReview(requestOf, whileOpen) {
     const { matched, earlier, atOnce, refused, next } = await inSlices(
       'reschedule',
       request,
-      AbortSignal.any([own.signal, whileOpen()]),
+      AbortSignal.any([own.signal, signal]),
     );
     if (next) throw new Error('The count was cut short.');
-    const changing = matched - [...refused.values()].reduce((sum, n) => sum + n, 0);
+    const changing = matched - sumOf(refused);
     return {
       outlook: [
         h('p', `${messages(changing)} will change. `, earlier === 0 && 'None leaves earlier than planned.'),
@@ -91,7 +97,7 @@ function movesReview(requestOf, whileOpen) {
             atOnce > 0 && [', ', h('strong', `${count(atOnce)} of them at once`)],
             '.',
           ),
-        refusals(refused, () => 'will not').map((line) => h('p', line)),
+        refusals(question, refused, () => 'will not').map((line) => h('p', line)),
       ],
       question: earlier > 0 && {
         title: atOnce > 0 ? 'Send them now?' : 'Send them earlier?',
@@ -100,6 +106,8 @@ function movesReview(requestOf, whileOpen) {
     };
   };
 }
+
+const asTheyWere = (n) => `left as ${n === 1 ? 'it was' : 'they were'}`;
 
 async function run(action, request, expected, question, element) {
   const stop = new AbortController();
@@ -113,6 +121,7 @@ async function run(action, request, expected, question, element) {
   leave.focus();
   let begun = false;
   try {
+    const undoLink = action.route === 'cancel' && (await prepareUndo(request.filter));
     const total = await inSlices(
       action.route,
       request,
@@ -125,13 +134,12 @@ async function run(action, request, expected, question, element) {
     );
     if (!total.next) bar.value = expected;
     fill(line, total.next && 'Stopped. ', `${action.done} `, h('strong', messages(total.changed)), '.');
-    const unexplained = total.next
-      ? 0
-      : expected - total.changed - [...total.refused.values()].reduce((sum, n) => sum + n, 0);
+    const unexplained = total.next ? 0 : expected - total.changed - sumOf(total.refused);
     fill(
       details,
-      refusals(total.refused, (n) => `left as ${n === 1 ? 'it was' : 'they were'}`).map((text) => note('warn', text)),
+      refusals(question, total.refused, asTheyWere).map((text) => note('warn', text)),
       unexplained > 0 && note('plain', `${count(unexplained)} needed no change, or no longer matched.`),
+      total.changed > 0 && undoLink && (await undoLink()),
     );
   } catch (problem) {
     if (!begun) {

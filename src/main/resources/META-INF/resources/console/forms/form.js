@@ -116,7 +116,7 @@ function keepReviewing(element, review, outlook) {
 }
 
 /** A dialog that closes when `submit` succeeds. If that finds the thing changed by someone else, `reopen` is called. */
-export function formDialog(title, { submit, reopen, leave = 'Close', ...options }, ...content) {
+export function formDialog(title, { submit, reopen, leave = 'Close', wary, ...options }, ...content) {
   const close = () => element.close();
   const submitAndClose = async (...entries) => {
     try {
@@ -130,7 +130,7 @@ export function formDialog(title, { submit, reopen, leave = 'Close', ...options 
   };
   const element = dialog(
     title,
-    form({ ...options, besides: button(leave, { onclick: close }), submit: submitAndClose }, content),
+    form({ ...options, besides: button(leave, { onclick: close, autofocus: wary }), submit: submitAndClose }, content),
   );
   return element;
 }
@@ -161,7 +161,8 @@ export function editing(load, open) {
 }
 
 /** Asks before `submit`. The keyboard starts on the way out, so that a second Enter does no harm. */
-export const confirmDialog = ({ title, ...options }, ...content) => formDialog(title, options, h('div.prose', content));
+export const confirmDialog = ({ title, ...options }, ...content) =>
+  formDialog(title, { ...options, wary: true }, h('div.prose', content));
 
 const ask = (question, outlook) =>
   new Promise((answer) => {

@@ -66,7 +66,10 @@ const ACTIONS = [
     action: 'Restore the message',
     icon: 'undo',
     offered: ({ state }) => state === 'cancelled' && may.operate,
-    effect: (message) => [h('p', 'Its cancel is undone.'), whenItLeaves(message)],
+    effect: (message) =>
+      message.code === 'discarded'
+        ? h('p', 'It is failed or rejected again, as it was, and does not leave until it is retried.')
+        : [h('p', 'Its cancel is undone.'), whenItLeaves(message)],
     request: ['POST', '/restore'],
     done: 'Restored.',
   },
