@@ -9,7 +9,7 @@ import { count, inHandyUnit, per, SECONDS_IN } from '../lib/numbers.js';
 import { zoneName } from '../lib/time.js';
 import { code, toast } from '../ui/parts.js';
 import { exchangeName, routingKeyName } from '../ui/records.js';
-import { hoursFields, hoursOf, periodsOf } from './open-hours.js';
+import { datesInShort, hoursFields, hoursOf, periodsOf } from './open-hours.js';
 
 export const nameOf = ({ exchange, routingKey }) =>
   routingKey == null ? `all of ${exchangeName(exchange)}` : routingKeyName(routingKey);
@@ -19,6 +19,7 @@ export function settingsInWords({ perSecond, hours, acceptUnroutable }) {
   return [
     perSecond && `At most ${count(amount)} ${per(unit)}`,
     hours && `Open ${periodsOf(hours).join(', ')} (${zoneName(hours.zone)})`,
+    hours?.except?.length > 0 && `Closed on ${datesInShort(hours.except)}`,
     acceptUnroutable && 'Needs no queue',
   ].filter(Boolean);
 }

@@ -12,7 +12,7 @@ import { attempt, button, card, code, empty, facts, heading, iconButton, note, r
 import { capital, exchangeName, routingKeyName, stateBadge, TONES } from '../ui/records.js';
 import { takenDownAt, timeline } from '../ui/timeline.js';
 import { actions } from './message-actions.js';
-import { readingsDialog } from './readings.js';
+import { messageReadings } from './readings.js';
 
 export function messagePage({ id, signal }) {
   // Outside the region, so that a refresh neither fetches the body again nor scrolls it back.
@@ -48,7 +48,7 @@ export function messagePage({ id, signal }) {
         card(
           {
             title: 'History',
-            aside: may.operate && button('Who read it', { kind: 'link', onclick: () => readingsDialog(message) }),
+            aside: may.operate && button('Who read it', { kind: 'link', onclick: () => messageReadings(message) }),
           },
           history(message),
         ),

@@ -12,6 +12,8 @@ function daysInShort(days) {
 export const periodsOf = (hours) =>
   hours?.weekly.map(({ days, from, to }) => `${daysInShort(days)} ${from}-${to}`) ?? [];
 
+export const datesInShort = (dates) => (dates.length > 3 ? `${dates.length} dates` : dates.join(', '));
+
 export const hoursFields = (hours) => [
   field(
     'Open hours',

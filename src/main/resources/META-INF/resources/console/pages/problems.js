@@ -39,8 +39,8 @@ const goingTo = ({ vhost, exchange, routingKey }) => ({
 const stuckDestination = ({ vhost, exchange, routingKey, reason, nextProbeAt }) =>
   note(
     'warn',
-    h('strong', code(routingKeyName(routingKey)), ' on ', code(exchangeOn({ exchange, vhost })), ' is stuck. '),
-    reason,
+    h('strong', code(routingKeyName(routingKey)), ' on ', code(exchangeOn({ exchange, vhost })), ' is stuck: '),
+    `${reason}.`,
     h(
       'p',
       'Its messages wait in order, and other destinations are not held up. Embargo tries one again ',

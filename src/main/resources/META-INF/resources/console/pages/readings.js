@@ -1,4 +1,4 @@
-// Who has read a message's content. Under a key, that covers its earlier and later versions too.
+// Who has read the content of a message or of a schedule.
 import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { link } from '../lib/router.js';
@@ -6,15 +6,26 @@ import { moment } from '../lib/time.js';
 import { dialog } from '../ui/dialog.js';
 import { badge, button, region, table, twoLines } from '../ui/parts.js';
 
-const WHAT = { headers: 'Header values', value: 'The offending value', body: 'The body', export: 'An export' };
+const WHAT = {
+  headers: 'Header values',
+  value: 'The offending value',
+  body: 'The body',
+  export: 'An export',
+  schedule: 'Its message',
+};
 
-export function readingsDialog({ id, key, vhost, tenant }) {
-  const subject = key === undefined ? { id } : { key, vhost, tenant };
+/** Under a key, the readings cover the message's earlier and later versions too. */
+export const messageReadings = ({ id, key, vhost, tenant }) =>
+  key === undefined
+    ? readingsDialog('Who read it', { id }, id)
+    : readingsDialog('Who read a message under this key', { key, vhost, tenant }, id);
+
+export const scheduleReadings = ({ name, vhost, tenant }) =>
+  readingsDialog(`Who read ${name}`, { schedule: name, vhost, tenant });
+
+function readingsDialog(title, subject, id) {
   const shown = h('div');
-  const element = dialog(
-    key === undefined ? 'Who read it' : 'Who read a message under this key',
-    h('div.readings', shown),
-  );
+  const element = dialog(title, h('div.readings', shown));
   const cells = (reading) => [
     twoLines(h('bdi', reading.by), [
       WHAT[reading.what] ?? reading.what,

@@ -22,6 +22,7 @@ import {
   twoLines,
 } from '../ui/parts.js';
 import { exchangeOn, routingKeyName } from '../ui/records.js';
+import { scheduleReadings } from './readings.js';
 import { editSchedule, newSchedule, scheduleRoute } from './schedule-form.js';
 
 /** A producer may not list schedules, but may ask for one by its name. */
@@ -85,6 +86,21 @@ const lookUp = (name, vhost) =>
     ),
   );
 
+function traces(schedule) {
+  const { name, vhost, tenant } = schedule;
+  const sent = link('messages', { schedule: name, vhost: hasSeveralHosts() ? vhost : null, tenant });
+  return h(
+    'div.traces',
+    h('a.more', { href: sent, 'aria-label': `What ${name} sent` }, 'What it sent'),
+    may.operate &&
+      button('Who read it', {
+        kind: 'link',
+        'aria-label': `Who read ${name}`,
+        onclick: () => scheduleReadings(schedule),
+      }),
+  );
+}
+
 function cells(schedule, refresh) {
   const {
     name,
@@ -104,23 +120,7 @@ function cells(schedule, refresh) {
   return [
     twoLines(
       [h('bdi', name), tenant && h('span.second', ' · ', h('bdi', tenant))],
-      [
-        exchangeOn(schedule),
-        ' → ',
-        h('bdi', routingKeyName(schedule.routingKey)),
-        may.read &&
-          h(
-            'div',
-            h(
-              'a.more',
-              {
-                href: link('messages', { schedule: name, vhost: hasSeveralHosts() ? vhost : null, tenant }),
-                'aria-label': `What ${name} sent`,
-              },
-              'What it sent',
-            ),
-          ),
-      ],
+      [exchangeOn(schedule), ' → ', h('bdi', routingKeyName(schedule.routingKey)), may.read && traces(schedule)],
     ),
     twoLines(schedule.cron ? code(schedule.cron) : `Every ${shortDuration(schedule.every)}`, zoneName(zone)),
     next
