@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.Wait;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -80,14 +81,41 @@ final class Browser implements AutoCloseable {
   }
 
   void setWidth(int width) {
-    ((ChromeDriver) driver)
-        .executeCdpCommand(
-            "Emulation.setDeviceMetricsOverride",
-            Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+    devTools(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
   }
 
   Object run(String script, Object... arguments) {
     return driver.executeScript(script, arguments);
+  }
+
+  /**
+   * Answers the page's next request to a path with an expression, which may await {@code real(url,
+   * options)}. A dry run is let through.
+   */
+  void interceptOnce(String path, String reply) {
+    run(
+        """
+        const [real, path] = [fetch, arguments[0]];
+        window.fetch = async (url, options) => {
+          if (!url.split('?')[0].endsWith(path) || options.body?.includes('dryRun')) return real(url, options);
+          window.fetch = real;
+          return %s;
+        }"""
+            .formatted(reply),
+        path);
+  }
+
+  void downloadTo(Path folder) {
+    devTools(
+        "Browser.setDownloadBehavior",
+        Map.of("behavior", "allow", "downloadPath", folder.toString()));
+  }
+
+  /** Only Chromium has these. */
+  private void devTools(String command, Map<String, Object> parameters) {
+    ((ChromeDriver) driver).executeCdpCommand(command, parameters);
   }
 
   /** What a person can read in everything that the selector matches. */
@@ -120,20 +148,19 @@ final class Browser implements AutoCloseable {
     Point place = driver.findElement(named(name)).getLocation();
     for (int clicks : new int[] {1, 2}) {
       for (String type : List.of("mousePressed", "mouseReleased")) {
-        ((ChromeDriver) driver)
-            .executeCdpCommand(
-                "Input.dispatchMouseEvent",
-                Map.of(
-                    "type",
-                    type,
-                    "x",
-                    place.x + 20,
-                    "y",
-                    place.y + 10,
-                    "button",
-                    "left",
-                    "clickCount",
-                    clicks));
+        devTools(
+            "Input.dispatchMouseEvent",
+            Map.of(
+                "type",
+                type,
+                "x",
+                place.x + 20,
+                "y",
+                place.y + 10,
+                "button",
+                "left",
+                "clickCount",
+                clicks));
       }
       between.run();
     }
@@ -177,6 +204,16 @@ final class Browser implements AutoCloseable {
           field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE);
           field.sendKeys(text);
         });
+  }
+
+  /** Moves what one field holds into another, by the clipboard. */
+  void cutAndPaste(String from, String to) {
+    on(
+        By.xpath(labelled(from)),
+        field -> field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.chord(Keys.CONTROL, "x")));
+    on(
+        By.xpath(labelled(to)),
+        field -> field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.chord(Keys.CONTROL, "v")));
   }
 
   String valueOf(String label) {

@@ -5,7 +5,6 @@ import static dev.embargo.console.ConsoleIT.http;
 import static dev.embargo.console.ConsoleIT.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Wait;
@@ -16,7 +15,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** The chart, the list and Problems, with the actions on all that match. */
+/** The chart and the list, with the actions on all that match. */
 interface BulkJourneys {
   @Test
   default void aBarOfTheChartOpensItsMessagesWhichArePagedCountedCancelledAndRestored() {
@@ -138,91 +137,75 @@ interface BulkJourneys {
     browser.visit("operator", "messages?state=delivered&tenant=issues");
     actOnAll("Replay all", "Replay 2 messages", "Replayed 2 messages.");
     inbox.await(4);
+
+    Inbox archive = sandbox.broker().inbox("archive");
+    browser.click("Replay all");
+    browser.isOn("Close");
+    browser.type("Only to this queue", archive.queue());
+    browser.click("Replay 2 messages");
+    browser.sees("dialog", "Replayed 2 messages.");
+    archive.await(2);
+    assertThat(inbox.arrivals()).hasSize(4);
   }
 
   @Test
-  default void problemsAreCountedByDestinationAndMended() {
-    AmqpMessage message = AmqpMessage.to("mended").header("x-tenant", "mender");
-    AmqpMessage misspelt = AmqpMessage.to("mneded").header("x-tenant", "mender");
-    sandbox
-        .broker()
-        .publish(
-            message,
-            misspelt,
-            misspelt,
-            message.header("x-delay", "soon"),
-            message.header("x-visible-from", "soon"));
-    Wait.until(
-        "all three causes",
-        () ->
-            http().get("/stats?tenant=mender").body().path("retrying").asInt() == 3
-                && http().get("/problems?tenant=mender").body().path("items").size() == 3);
-    browser.visit("mender", "overview");
-    browser.sees(".sidebar .tally", "5");
-    assertThat(browser.text(".tiles"))
-        .containsIgnoringWhitespaces("Retrying 3")
-        .doesNotContain("Nothing is behind");
-    browser.press("g", "p");
-    browser.sees(".cause", "no queue is bound", "Bind a queue", "x-delay is not a delay");
-    assertThat(browser.text(".shares")).containsIgnoringWhitespaces("2 mneded on", "1 mended on");
-
-    Inbox inbox = sandbox.broker().inbox("mended");
-    browser.click("Correct those to mneded");
-    browser.type("New routing key", "mended");
-    browser.sees("dialog", "2 scheduled messages", "2 messages will change.");
-    browser.click("Correct them");
-    browser.click("Done");
-    inbox.await(2);
-    browser.awaitCount(".shares .actions", 0);
-    browser.clickFirst(".cause:has(.badge[data-tone=warn]) .story > .actions > :nth-child(2)");
-    browser.click("Retry 1 message");
-    inbox.await(3);
-    browser.click("Done");
-
-    browser.visit("mender", "messages?state=rejected");
-    actOnAll("Retry all", "Retry 2 messages", "1 left as it was: x-delay is not a delay");
-    browser.clickFirst(".records tr:last-child .row-link");
-    browser.sees(".note", "\"soon\"");
-    browser.click("Edit");
-    browser.type("Headers", "{\"x-tenant\": \"mender\", \"x-delay\": 1}");
-    browser.click("Save");
-    browser.sees(".history", "Edited");
-    browser.click("Retry");
-    browser.click("Retry the message");
-    inbox.await(4);
-
-    browser.visit("mender", "messages?state=rejected");
-    browser.clickFirst(".row-link");
-    browser.click("Discard");
-    browser.click("Discard the message");
-    browser.sees("h1", "Cancelled");
-    sandbox.broker().publish(message.header("x-delay", "later"));
-    Wait.until(
-        "the last",
-        () -> http().get("/stats?tenant=mender").body().at("/counts/rejected").asInt() == 1);
-    browser.visit("mender", "problems");
-    actOnAll("Discard all", "Discard 1 message", "Discarded 1 message.");
-    browser.sees("main", "Nothing has gone wrong");
-  }
-
-  @Test
-  default void anExportHoldsWhatTheListShows() {
-    http().schedule(RestMessage.to("exported").waiting().id("wanted"));
-    http().schedule(RestMessage.to("not.exported").waiting().id("other"));
-    browser.visit("operator", "messages?routingKey=exported");
+  default void aCancelIsStoppedHalfWayAndItsUndoRestoresNoOtherMessage() {
+    RestMessage message = RestMessage.to("regretted").waiting().with("tenant", "regret");
+    String withdrawn = http().schedule(message);
+    http().delete("/messages/" + withdrawn).expect(200);
+    http().post("/messages/batch", Collections.nCopies(1_001, message)).expect(200);
+    browser.visit("operator", "messages?state=scheduled&tenant=regret");
+    browser.click("Cancel all");
+    browser.sees("dialog", "Cancel 1,001 messages");
+    // The first slice waits for the click on Stop, and is as short as can be.
     browser.run(
-        "URL.createObjectURL = (blob) => (window.saved = blob, '#'); HTMLAnchorElement.prototype.click = () => {}");
-    browser.click("Export");
-    browser.click("Download");
-    browser.sees(".toasts", "Exported.");
+        """
+        window.stopped = new Promise((go) =>
+          addEventListener('click', (event) => event.target.textContent === 'Stop' && go()))""");
+    browser.interceptOnce(
+        "/cancel",
+        "stopped.then(() => real(url, {...options, body: options.body.replace('500ms', '1ms')}))");
+    browser.click("Cancel 1,001 messages");
+    browser.click("Stop");
+    browser.sees("dialog", "Stopped. Cancelled 1,000 messages.");
 
-    assertThat((String) browser.run("return saved.text()"))
-        .contains("wanted")
-        .doesNotContain("not.exported");
-    browser.reload();
+    browser.click("List what has just been cancelled, to undo this");
+    actOnAll("Restore all", "Restore 1,000 messages", "Restored 1,000 messages.");
+    assertThat(http().state(withdrawn)).isEqualTo("cancelled");
+    assertThat(http().get("/stats?tenant=regret").body().at("/counts/scheduled").asInt())
+        .isEqualTo(1_001);
   }
 
-  private static void actOnAll(String action, String confirmation, String result) {
+  @Test
+  default void aShiftToEarlierAsksAndIsRepeatedOnlyOnPurpose() {
+    String id =
+        http().schedule(RestMessage.to("hastened").with("visibleFrom", "2090-01-03T09:00:00Z"));
+    browser.visit("operator", "messages?state=scheduled&routingKey=hastened");
+    for (boolean repeat : List.of(false, true)) {
+      browser.click("Reschedule all");
+      browser.choose("Move them", "Earlier by");
+      browser.type("Shift", "1h");
+      if (repeat) {
+        browser.sees(".outlook", "0 messages will change", "1 will not");
+        browser.tick("again");
+      }
+      browser.click("Reschedule them");
+      browser.click("Move 1 earlier");
+      browser.click("Done");
+    }
+
+    browser.click("Reschedule all");
+    browser.choose("Move them", "To one start or end for all");
+    browser.type("New start", "2020-01-03 09:00");
+    browser.click("Reschedule them");
+    browser.sees("dialog + dialog", "Send them now?", "Send 1 at once");
+    browser.click("Go back");
+    browser.awaitCount("dialog", 1);
+    assertThat(http().get("/messages/" + id).body().path("visibleFrom").asText())
+        .isEqualTo("2090-01-03T07:00:00Z");
+  }
+
+  static void actOnAll(String action, String confirmation, String result) {
     browser.click(action);
     browser.click(confirmation);
     browser.sees("dialog", result);

@@ -33,8 +33,12 @@ class ConsoleIT
     implements NewMessageJourneys,
         EditJourneys,
         BulkJourneys,
+        ProblemJourneys,
+        ReadingJourneys,
         ScheduleJourneys,
         DestinationJourneys {
+  static final String DEAD_LETTERS = "amq.fanout";
+
   private static final String MARKUP = "<img src=x onerror=\"document.title='run'\">";
 
   @AutoClose static final Issuer issuer = new Issuer();
@@ -59,6 +63,10 @@ class ConsoleIT
                   .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
                   .env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
                   .env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
+                  .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", DEAD_LETTERS)
+                  .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "10ms")
+                  .env("EMBARGO_SOURCES_RETRIES_QUEUES", "billing")
+                  .env("EMBARGO_SOURCES_RETRIES_TENANT", "billing")
                   .withToken("everywhere", "operator")
                   .withToken("producer", "producer")
                   .withToken("chart", "operator")
@@ -195,7 +203,8 @@ class ConsoleIT
 
       browser.sees(".heading", "Gateway: 1 connection");
       browser.click("A destination is stuck");
-      browser.sees(".problems", "jammed on embargo.outbound is stuck", "basic.nack");
+      browser.sees(
+          ".problems", "jammed on embargo.outbound is stuck: a queue refused it (basic.nack)");
       browser.click("Show what waits");
       browser.sees(".records", "jammed", "Retrying");
       http.delete("/messages/" + id).expect(200);

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.harness.Broker;
+import dev.embargo.harness.Hours;
 import dev.embargo.harness.Inbox;
 import dev.embargo.harness.RestMessage;
+import dev.embargo.harness.Wait;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -77,6 +79,35 @@ interface DestinationJourneys {
 
     inbox.awaitOne();
     browser.sees("main", "Everything flows freely");
+
+    http().schedule(RestMessage.to("hosted").waiting());
+    browser.visit("everywhere", "messages?routingKey=hosted");
+    browser.sees(".toolbar", "2 messages in all");
+    browser.click("Filter");
+    browser.choose("Virtual host", host);
+    browser.click("Apply");
+    browser.sees(".toolbar", "1 message in all");
+    browser.sees(".records", "embargo.outbound in " + host);
+  }
+
+  @Test
+  default void closedHoursHoldAMessageUntilTheyAreRemovedWhichAsksFirst() {
+    String rule = "/destinations?routingKey=night";
+    http().put(rule, Hours.between(Wait.inSeconds(7200), Wait.inSeconds(10_800))).expect(200);
+    String id = http().schedule(RestMessage.to("night"));
+    browser.visit("operator", "destinations");
+    browser.sees(".settings", "Closed", "Opens", "1 due");
+    browser.click("Edit night");
+    browser.type("Open hours", "");
+    browser.tick("acceptUnroutable");
+    browser.click("Save");
+    browser.sees("dialog + dialog", "It is closed now.");
+    assertThat(http().state(id)).isEqualTo("scheduled");
+    browser.click("Save the hours");
+
+    browser.sees(".settings", "Flowing", "Needs no queue");
+    Wait.until("its release", () -> http().state(id).equals("delivered"));
+    http().delete(rule).expect(200);
   }
 
   @Test
@@ -122,7 +153,8 @@ interface DestinationJourneys {
         ".settings",
         "Paused",
         "Opens Tue 3 Jan 2090, 14:30:00",
-        "Open MON-FRI 09:00-17:00, SAT 22:00-02:00 (Europe/Berlin)");
+        "Open MON-FRI 09:00-17:00, SAT 22:00-02:00 (Europe/Berlin)",
+        "Closed on 2030-12-25");
 
     browser.click("Resume quiet.#");
     browser.click("Resume");
@@ -149,7 +181,8 @@ interface DestinationJourneys {
         ".settings",
         "Every routing key",
         "RabbitMQ has no such exchange",
-        "Held with its exchange");
+        "Held with its exchange",
+        "What is due waits under all of embargo.outbuond");
     http().delete(key).expect(200);
     http().delete("/destinations?exchange=embargo.outbuond").expect(200);
   }

@@ -106,20 +106,6 @@ interface EditJourneys {
   }
 
   @Test
-  default void aBodyIsReadOnlyOnAClickAndItsReadersAreListed() {
-    String id = http().schedule(RestMessage.to("sealed").waiting().key("sealed").body("secret"));
-    browser.visit("operator", "messages/" + id);
-    browser.click("Who read it");
-    browser.sees("dialog", "Nobody has read");
-    browser.click("Close");
-
-    browser.click("Show the body");
-    browser.sees(".body", "secret");
-    browser.click("Who read it");
-    browser.sees(".readers", "operator", "The body", "Before the start");
-  }
-
-  @Test
   default void aMessageIsCancelledRestoredAndReplayedAndItsListIsKept() {
     Inbox inbox = sandbox.broker().inbox("undone");
     String id = http().schedule(RestMessage.to("undone").id("undone").with("delay", "30d"));
@@ -136,6 +122,7 @@ interface EditJourneys {
     browser.sees("h1", "Scheduled");
     http().post("/messages/" + id + "/release").expect(200);
     browser.click("Replay");
+    browser.isOn("Close");
     browser.type("Only to this queue", inbox.queue());
     browser.tick("newMessageId");
     browser.click("Replay the message");

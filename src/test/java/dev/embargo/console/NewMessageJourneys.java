@@ -63,7 +63,11 @@ interface NewMessageJourneys {
 
     browser.choose("Send", "At a time");
     browser.choose("Time zone", "London (Europe)");
-    browser.type("Start", "03/01/2090 09:00" + Keys.TAB);
+    browser.type("Key", "Tue, 03 Jan 2090 09:00:00 +0100");
+    browser.cutAndPaste("Key", "End");
+    browser.seesAt("End", "Tue 3 Jan 2090, 08:00:00");
+    browser.type("Key", "03/01/2090 09:00");
+    browser.cutAndPaste("Key", "Start");
     browser.seesAt("Start", "day and month are ambiguous. Write it like 2030-01-03 09:00");
     browser.type("Start", "2060-03-28 01:30");
     browser.seesAt("Start", "The clocks skip this time", "02:30:00");
@@ -83,6 +87,11 @@ interface NewMessageJourneys {
     browser.back();
     browser.sees("main", "Your unsaved changes are back.");
     assertThat(browser.valueOf("Start")).isEqualTo("2020-03-28 09:00");
+    browser.clickFirst("h1");
+    browser.run("document.querySelector('main form').classList.add('before')");
+    browser.press("n");
+    browser.awaitCount("form.before", 0);
+    assertThat(browser.valueOf("Routing key")).isEqualTo("mistyped");
     assertThat(browser.text("[name=zone]")).contains("Kolkata (Asia)", "Kyiv (Europe)");
     browser.click("Discard them");
     assertThat(browser.valueOf("Routing key")).isEmpty();
@@ -109,14 +118,8 @@ interface NewMessageJourneys {
   default void sendingAgainAfterALostReplyAndAReloadMakesNoSecondMessage() {
     Inbox inbox = sandbox.broker().inbox("lost.reply");
     browser.visit("operator", "new");
-    browser.run(
-        """
-        const real = fetch;
-        window.fetch = async (url, options) => {
-          const reply = await real(url, options);
-          if (url.endsWith('/messages')) throw new TypeError('lost');
-          return reply;
-        }""");
+    browser.interceptOnce(
+        "/messages", "real(url, options).then(() => Promise.reject(new TypeError('lost')))");
     browser.type("Routing key", "lost.reply");
     browser.type("Body", "1");
     browser.choose("Send", "After a delay");

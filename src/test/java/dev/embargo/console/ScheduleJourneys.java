@@ -55,7 +55,10 @@ interface ScheduleJourneys {
     http().put("/schedules/weekly", Map.of("every", "7d", "message", message)).expect(201);
     browser.visit("operator", "schedules");
     browser.sees(".settings", "Every 7d");
+    String next = browser.text(".settings .first time:not(.relative)");
     browser.click("Edit weekly");
+    browser.sees(".upcoming", next);
+    assertThat(browser.valueOf("Every")).isEqualTo("7d");
     browser.type("Routing key", "mine");
     http().put("/schedules/weekly", Map.of("every", "8d", "message", message)).expect(200);
     browser.click("Save");
@@ -79,17 +82,10 @@ interface ScheduleJourneys {
     List<String> routes = IntStream.range(10, 36).mapToObj(i -> "/schedules/s" + i).toList();
     routes.forEach(
         route -> http().put(route, Map.of("every", "30d", "message", RestMessage.to("tick"))));
-    http()
-        .put(
-            routes.get(0),
-            Map.of(
-                "every",
-                "30d",
-                "startAt",
-                Wait.inSeconds(1.5).toString(),
-                "message",
-                RestMessage.to("tick")))
-        .expect(200);
+    http().put(routes.get(0), Map.of("every", "5s", "message", RestMessage.to("tick"))).expect(200);
+    Wait.until(
+        "an occurrence",
+        () -> !http().get("/messages?schedule=s10").body().path("items").isEmpty());
     browser.visit("operator", "schedules");
     browser.click("Next");
     browser.click("Delete s35");
@@ -101,6 +97,31 @@ interface ScheduleJourneys {
     browser.sees(".records", "s10@");
     assertThat(browser.text(".records")).doesNotContain("by-hand");
     routes.forEach(http()::delete);
+  }
+
+  @Test
+  default void aScheduleWithALongNameIsMadeAndPausedOnTheChosenVirtualHost() {
+    String host = ConsoleIT.secondHost.virtualHost();
+    String name = "the-weekly-digest-for-subscribers-in-the-northern-regions";
+    browser.visit("everywhere", "schedules");
+    browser.click("New schedule");
+    browser.type("Name", name);
+    browser.type("Cron text", "@yearly");
+    browser.choose("Virtual host", host);
+    browser.type("Routing key", "hosted");
+    browser.type("Body", "{}");
+    browser.click("Save");
+    browser.click("Pause " + name);
+    browser.sees(".settings", "embargo.outbound in " + host, "Paused");
+
+    assertThat(
+            browser.run(
+                "const e = document.querySelector('.settings .first'); return e.scrollWidth <= e.clientWidth"))
+        .as("the name is shown in full")
+        .isEqualTo(true);
+    browser.click("Delete " + name);
+    browser.click("Delete the schedule");
+    browser.sees("main", "No schedules");
   }
 
   @Test
