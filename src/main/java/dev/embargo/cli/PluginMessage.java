@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.embargo.format.ExportFormat;
 import dev.embargo.message.Envelope;
 import dev.embargo.message.FieldValue;
+import dev.embargo.message.Names;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -25,9 +26,6 @@ record PluginMessage(
     String envelope,
     String body,
     List<String> routingKeys) {
-  /** Like a gateway's messages, these may go to the exchange that they were published to. */
-  private static final String SOURCE = "embargo.gateway";
-
   static PluginMessage parse(String line) {
     List<String> words = List.of(line.split(" ", -1));
     return new PluginMessage(
@@ -49,7 +47,8 @@ record PluginMessage(
     return Json.bytes(
         ExportFormat.line(ExportFormat.Kind.MESSAGE)
             .put("origin", "plugin " + due + " " + id)
-            .put("source", SOURCE)
+            // Like a gateway's messages, these may go to the exchange that they were published to.
+            .put("source", Names.GATEWAY_SOURCE)
             .put("wayIn", "the delayed-exchange plugin")
             .put("vhost", vhost)
             .put("exchange", exchange)

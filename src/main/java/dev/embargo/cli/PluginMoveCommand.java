@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
     description = {
       "Move the messages that wait in the plugin into Embargo, from every node.",
       "They keep their due times. Only what Embargo has committed is removed from the plugin."
-          + " If it is interrupted, run it again."
+          + " If it is interrupted, run it again. It ends with 0 once the plugin holds nothing."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PluginMoveCommand implements Callable<Integer> {
@@ -50,6 +50,7 @@ final class PluginMoveCommand implements Callable<Integer> {
   @Mixin Services services;
 
   private long removed;
+  private long mayArriveTwice;
 
   @Override
   public Integer call() throws IOException {
@@ -77,23 +78,36 @@ final class PluginMoveCommand implements Callable<Integer> {
         walk(table, node, now, reached, page -> send(page, asking, Uploader.Sent::wasPresent));
       }
     }
-    PluginTable.Cluster after = dryRun ? before : table.cluster();
-    long left = after.nodes().stream().mapToLong(PluginTable.Node::waiting).sum();
+    return report(uploader, dryRun ? before : table.cluster());
+  }
+
+  /** A script takes 0 as leave to disable the plugin, which deletes whatever it still holds. */
+  private int report(Uploader uploader, PluginTable.Cluster cluster) {
+    Long left = cluster.waiting();
     terminal.result(
-        uploader.counts().put("removed", removed).put("left", left),
+        uploader
+            .counts()
+            .put("removed", removed)
+            .put("mayArriveTwice", mayArriveTwice)
+            .put("left", left),
         () ->
             List.of(
                 uploader.sum() + ".",
-                "%s removed from the plugin, and %s are left there.%s"
-                    .formatted(
-                        Terminal.count(removed),
-                        Terminal.count(left),
-                        left == 0 || dryRun ? "" : " Run this again in " + leave + ".")));
-    if (!after.down().isEmpty()) {
+                Terminal.count(removed)
+                    + " removed from the plugin"
+                    + (left == null ? "." : ", and " + Terminal.count(left) + " are left there.")));
+    if (left == null) {
       throw Failure.incomplete(
-          "These nodes are down and may hold more: " + String.join(", ", after.down()) + ".");
+          "These nodes are down and may hold more: " + String.join(", ", cluster.down()) + ".");
     }
-    return uploader.hasRefused() ? Failure.REFUSED : 0;
+    boolean isUnfinished = left > 0 && !dryRun;
+    if (isUnfinished) {
+      terminal.note("Run this again in " + leave + ".");
+    }
+    if (uploader.hasRefused() || mayArriveTwice > 0) {
+      return Failure.REFUSED;
+    }
+    return isUnfinished ? Failure.INCOMPLETE : 0;
   }
 
   /** Goes back from one time to another that moves with the clock, and returns where it got to. */
@@ -111,6 +125,7 @@ final class PluginMoveCommand implements Callable<Integer> {
       if (!dryRun) {
         long gone = table.remove(node, held);
         removed += gone;
+        mayArriveTwice += held.size() - gone;
         if (gone < held.size()) {
           terminal.note(
               (held.size() - gone)

@@ -4,18 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and removes the plugin's waiting messages, with the Erlang that lies beside this class. */
 record PluginTable(Rabbitmqctl rabbitmqctl) {
   /** A node on which the plugin runs, with the time on its own clock. */
   record Node(String name, long waiting, long now) {}
 
-  /** The nodes that have the plugin, and the names of those that could not be asked. */
-  record Cluster(List<Node> nodes, List<String> down) {}
+  /** The nodes that have the plugin, and the names of those that are not running. */
+  record Cluster(List<Node> nodes, List<String> down) {
+    /** Unknown while a node is down. */
+    @Nullable Long waiting() {
+      return down.isEmpty() ? nodes.stream().mapToLong(Node::waiting).sum() : null;
+    }
+  }
+
+  private static final int ID_BYTES = 16;
 
   Cluster cluster() throws IOException {
     Cluster cluster = new Cluster(new ArrayList<>(), new ArrayList<>());
@@ -45,17 +54,10 @@ record PluginTable(Rabbitmqctl rabbitmqctl) {
     if (messages.isEmpty()) {
       return 0;
     }
-    String moved =
-        messages.stream()
-            .collect(
-                Collectors.groupingBy(
-                    PluginMessage::due,
-                    Collectors.mapping(
-                        PluginMessage::id, Collectors.joining("\",\"", "[\"", "\"]"))))
-            .entrySet()
-            .stream()
-            .map(group -> "{" + group.getKey() + "," + group.getValue() + "}")
-            .collect(Collectors.joining(",\n", "Moved = [", "],\n"));
+    Base64.Decoder base64 = Base64.getDecoder();
+    ByteBuffer ids = ByteBuffer.allocate(messages.size() * (Long.BYTES + ID_BYTES));
+    messages.forEach(message -> ids.putLong(message.due()).put(base64.decode(message.id())));
+    String moved = "Moved = \"" + Base64.getEncoder().encodeToString(ids.array()) + "\",\n";
     return Long.parseLong(evaluate(bind(node) + moved, "plugin-remove.erl", "removed ").get(0));
   }
 

@@ -9,6 +9,7 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,6 @@ class PluginMoveIT {
   private static final String CAPTURED_SECOND = "1799101052";
   private static final String TYPED = "PPFzsvqVqEY7Kg2MDnXqog==";
   private static final String BYTES = "4P2TTLomffgiD32EME+4kQ==";
-  private static final String TOO_LONG = "OQHmunWMPGXYMmxMnphAHQ==";
 
   @RegisterExtension
   static final Sandbox sandbox =
@@ -58,15 +58,11 @@ class PluginMoveIT {
     assertThat(List.of("imported", "present", "refused", "removed"))
         .map(count -> repeated.path(count).asInt())
         .containsExactly(0, 2, 1, 2);
-    assertThat(Files.readString(folder.resolve("asked-2")))
-        .contains(TYPED, BYTES)
-        .doesNotContain(TOO_LONG);
+    assertThat(idsToRemove("asked-2")).containsExactly(BYTES, TYPED);
 
-    // The same, once they have come too near their time to be moved.
-    move(List.of("nodes", "empty-page", "page", "removed", "empty-page", "nodes")).expect(0);
-    assertThat(Files.readString(folder.resolve("asked-3")))
-        .contains(TYPED, BYTES)
-        .doesNotContain(TOO_LONG);
+    // The same, once they have come too near their time to be moved. The refused one is left.
+    move(List.of("nodes", "empty-page", "page", "removed", "empty-page", "nodes")).expect(3);
+    assertThat(idsToRemove("asked-3")).containsExactly(BYTES, TYPED);
     assertThat(stored()).isEqualTo(2);
 
     Arrival typed = mail.await(2).get(0);
@@ -110,6 +106,20 @@ class PluginMoveIT {
     List<String> command = new ArrayList<>(List.of("plugin", "move", "--rabbitmqctl=sh " + script));
     command.addAll(List.of(options));
     return Cli.of(sandbox.service()).run(command.toArray());
+  }
+
+  /** Each has its due time before it. */
+  private List<String> idsToRemove(String call) throws IOException {
+    String moved = Files.readString(folder.resolve(call)).split("\"", -1)[1];
+    ByteBuffer pairs = ByteBuffer.wrap(Base64.getDecoder().decode(moved));
+    List<String> ids = new ArrayList<>();
+    byte[] id = new byte[16];
+    while (pairs.hasRemaining()) {
+      assertThat(pairs.getLong() / 1000).isEqualTo(dueSecond);
+      pairs.get(id);
+      ids.add(Base64.getEncoder().encodeToString(id));
+    }
+    return ids;
   }
 
   private static long stored() {
