@@ -1,26 +1,17 @@
 package dev.embargo.cli;
 
-import java.math.BigDecimal;
-import java.time.DateTimeException;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the cells of a row into a plain request. A doubtful cell refuses its row. */
+/**
+ * Turns the cells of a row into a plain request. A doubtful cell refuses its row. The service knows
+ * a request again by its bytes, so these depend on nothing that leaves the message as it is.
+ */
 final class CsvRow {
   /** How databases write that there is no value. */
   private static final Set<String> NULLS = Set.of("", "NULL", "null", "\\N");
@@ -31,28 +22,60 @@ final class CsvRow {
 
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d\\d");
   private static final Pattern OUTER_SPACE = Pattern.compile("^[\\h\\v]+|[\\h\\v]+$");
-  private static final Set<String> TIMES = Set.of("visibleFrom", "visibleTo");
   private static final Set<String> STARTS = Set.of("visibleFrom", "delay");
 
   private final List<String> fields;
-  private final Map<String, String> defaults;
-  private final UnaryOperator<String> times;
-  private final boolean needsStart;
+  private final SortedMap<String, String> defaults;
+  private final CsvTimes times;
 
   CsvRow(List<String> fields, Map<String, String> defaults, @Nullable String timeFormat) {
     this.fields = fields;
-    this.defaults = defaults;
-    this.times = timeReader(timeFormat);
-    this.needsStart = fields.stream().anyMatch(STARTS::contains);
+    this.defaults = new TreeMap<>(defaults);
+    this.defaults.entrySet().removeIf(entry -> CsvTimes.isUnset(entry.getKey(), entry.getValue()));
+    this.times = new CsvTimes(timeFormat);
   }
 
   byte[] request(List<String> cells) {
+    SortedMap<String, String> own = values(cells);
+    SortedMap<String, String> added = new TreeMap<>(defaults);
+    added.keySet().removeIf(field -> isGiven(field, own));
+    SortedMap<String, String> all = new TreeMap<>(added);
+    all.putAll(own);
+    if (!isGiven("delay", all)) {
+      throw Failure.refused("Its start is empty. To send such rows at once, give --set delay=0.");
+    }
+    if (added.containsKey("zone")
+        && all.entrySet().stream()
+            .noneMatch(entry -> CsvTimes.needsZone(entry.getKey(), entry.getValue()))) {
+      added.remove("zone");
+    }
+    if (fields.contains("payloadText") && !isGiven("payloadText", all)) {
+      own.put("payloadText", "");
+    }
+    PlainRequest request = new PlainRequest();
+    // Of a header that both name, the row's comes last and stays.
+    added.forEach(request::set);
+    own.forEach(request::set);
+    return request.sortedBytes();
+  }
+
+  /** Any kind of start stands for the other, as does any kind of payload. */
+  private static boolean isGiven(String field, Map<String, String> values) {
+    if (STARTS.contains(field)) {
+      return STARTS.stream().anyMatch(values::containsKey);
+    }
+    return field.startsWith(PlainRequest.PAYLOAD)
+        ? values.keySet().stream().anyMatch(name -> name.startsWith(PlainRequest.PAYLOAD))
+        : values.containsKey(field);
+  }
+
+  private SortedMap<String, String> values(List<String> cells) {
     if (cells.size() < fields.size()
         && !fields.subList(cells.size(), fields.size()).stream().allMatch(String::isEmpty)) {
       throw Failure.refused(
           "It has %d cells, and the header has %d.".formatted(cells.size(), fields.size()));
     }
-    Map<String, String> values = new LinkedHashMap<>();
+    SortedMap<String, String> values = new TreeMap<>();
     for (int i = 0; i < cells.size(); i++) {
       String field = i < fields.size() ? fields.get(i) : "";
       String cell = cells.get(i);
@@ -67,23 +90,7 @@ final class CsvRow {
         values.put(field, value);
       }
     }
-    boolean hasStart = values.keySet().stream().anyMatch(STARTS::contains);
-    defaults.forEach(
-        (field, value) -> {
-          if (!(hasStart && STARTS.contains(field))) {
-            values.putIfAbsent(field, value);
-          }
-        });
-    if (needsStart && values.keySet().stream().noneMatch(STARTS::contains)) {
-      throw Failure.refused("Its start is empty. To send such rows at once, give --set delay=0.");
-    }
-    if (fields.contains("payloadText")
-        && values.keySet().stream().noneMatch(field -> field.startsWith(PlainRequest.PAYLOAD))) {
-      values.put("payloadText", "");
-    }
-    PlainRequest request = new PlainRequest();
-    values.forEach(request::set);
-    return request.bytes();
+    return values;
   }
 
   private @Nullable String value(String field, String cell) {
@@ -95,7 +102,7 @@ final class CsvRow {
       return cell.isEmpty() ? null : cell;
     }
     String text = OUTER_SPACE.matcher(cell).replaceAll("");
-    if (NULLS.contains(text)) {
+    if (NULLS.contains(text) || CsvTimes.isUnset(field, text)) {
       return null;
     }
     if (field.equals(PlainRequest.PAYLOAD)) {
@@ -106,49 +113,7 @@ final class CsvRow {
           "%s is %s, so a spreadsheet has lost its value. Format the column as text."
               .formatted(field, text));
     }
-    try {
-      return TIMES.contains(field) ? times.apply(text) : text;
-    } catch (DateTimeException | NumberFormatException unreadable) {
-      throw Failure.refused("%s is %s, which does not fit --time-format.".formatted(field, text));
-    }
-  }
-
-  /** A time without an offset stays so, for the service to read in the row's zone. */
-  private static UnaryOperator<String> timeReader(@Nullable String pattern) {
-    if (pattern == null) {
-      return text -> text;
-    }
-    if (pattern.equals("seconds")) {
-      return text -> {
-        if (!text.matches("\\d{1,12}(\\.\\d{1,9})?")) {
-          throw new NumberFormatException();
-        }
-        return new BigDecimal(text).movePointRight(3).toPlainString();
-      };
-    }
-    DateTimeFormatter format = formatter(pattern);
-    return text -> {
-      TemporalAccessor time = format.parse(text);
-      if (time.query(TemporalQueries.zone()) != null) {
-        return ZonedDateTime.from(time).toInstant().toString();
-      }
-      // With hh and no a, the hour is read but makes no time, and must not pass for midnight.
-      return time.isSupported(ChronoField.HOUR_OF_DAY) || time.isSupported(ChronoField.HOUR_OF_AMPM)
-          ? LocalDateTime.from(time).toString()
-          : LocalDate.from(time).toString();
-    };
-  }
-
-  private static DateTimeFormatter formatter(String pattern) {
-    try {
-      return new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendPattern(pattern)
-          .parseDefaulting(ChronoField.ERA, 1)
-          .toFormatter(Locale.ENGLISH)
-          .withResolverStyle(ResolverStyle.STRICT);
-    } catch (IllegalArgumentException wrong) {
-      throw Failure.wrongUse("--time-format is no pattern: " + wrong.getMessage() + ".");
-    }
+    String spelt = CsvTimes.FIELDS.contains(field) ? times.spell(field, text) : text;
+    return spelt.equals(text) || !CsvTimes.isUnset(field, spelt) ? spelt : null;
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -28,8 +29,17 @@ final class Json {
   }
 
   static byte[] bytes(JsonNode value) {
+    return write(MAPPER.writer(), value);
+  }
+
+  /** With the fields of every object in the order of their names. */
+  static byte[] sortedBytes(JsonNode value) {
+    return write(MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED), value);
+  }
+
+  private static byte[] write(ObjectWriter writer, JsonNode value) {
     try {
-      return MAPPER.writeValueAsBytes(value);
+      return writer.writeValueAsBytes(value);
     } catch (JsonProcessingException notFromATree) {
       throw new UncheckedIOException(notFromATree);
     }

@@ -45,10 +45,19 @@ final class PlainRequest {
   }
 
   byte[] bytes() {
+    return Json.bytes(whole());
+  }
+
+  /** The same bytes in whatever order the fields were set. */
+  byte[] sortedBytes() {
+    return Json.sortedBytes(whole());
+  }
+
+  private ObjectNode whole() {
     if (bodyIsJson && !request.path("properties").has("contentType")) {
       set("properties.contentType", "application/json");
     }
-    return Json.bytes(request);
+    return request;
   }
 
   private void refuseASecondBody() {

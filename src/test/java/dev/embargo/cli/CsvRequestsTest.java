@@ -6,20 +6,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.embargo.message.Times;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 class CsvRequestsTest {
   private static final String HEADER = "routingKey,visibleFrom,payloadText\n";
   private static final String REQUEST =
-      "{'routingKey':'a','visibleFrom':'2030-01-03T09:00:00Z','payloadText':'Grüße'}";
+      "{'payloadText':'Grüße','routingKey':'a','visibleFrom':'2030-01-03T09:00:00Z'}";
 
   @ParameterizedTest
   @ValueSource(
@@ -64,7 +67,7 @@ class CsvRequestsTest {
                 "--column=*=-",
                 "--set=headers.from=old"))
         .containsExactly(
-            "2 {'routingKey':'mail','messageId':'17','payloadBase64':'AP8=','visibleFrom':'2030-01-03 09:00:00+00','headers':{'from':'old'}}");
+            "2 {'headers':{'from':'old'},'messageId':'17','payloadBase64':'AP8=','routingKey':'mail','visibleFrom':'2030-01-03 09:00:00+00'}");
   }
 
   @Test
@@ -75,7 +78,7 @@ class CsvRequestsTest {
 
     assertThat(read(csv))
         .containsExactly(
-            "2 {'routingKey':'a','delay':'5s','payloadBase64':'%s','properties':{'contentType':'application/json'}}"
+            "2 {'delay':'5s','payloadBase64':'%s','properties':{'contentType':'application/json'},'routingKey':'a'}"
                 .formatted(Base64.getEncoder().encodeToString(json.getBytes(UTF_8))),
             "4 payload is not JSON; use payloadText for other text.");
   }
@@ -102,14 +105,88 @@ class CsvRequestsTest {
                 HEADER + "a,1/3/2030 9:05 pm,x\na,2/30/2030 9:05 pm,x",
                 "--time-format=M/d/yyyy h:mm a"))
         .containsExactly(
-            "2 {'routingKey':'a','visibleFrom':'2030-01-03T21:05','payloadText':'x'}",
+            "2 {'payloadText':'x','routingKey':'a','visibleFrom':'2030-01-03T21:05'}",
             "3 visibleFrom is 2/30/2030 9:05 pm, which does not fit --time-format.");
     assertThat(read(HEADER + "a,1/3/2030 9:05,x", "--time-format=M/d/yyyy h:mm").get(0))
         .contains("does not fit");
     assertThat(read(HEADER + "a,1893661200.5,x\na,1893661200,x", "--time-format=seconds"))
         .containsExactly(
-            "2 {'routingKey':'a','visibleFrom':'1893661200500','payloadText':'x'}",
-            "3 {'routingKey':'a','visibleFrom':'1893661200000','payloadText':'x'}");
+            "2 {'payloadText':'x','routingKey':'a','visibleFrom':'1893661200500'}",
+            "3 {'payloadText':'x','routingKey':'a','visibleFrom':'1893661200000'}");
+  }
+
+  @Test
+  void aRowIsTheSameWhateverTheOrderOfColumnsAndTheOptionsThatLeaveItAlone() throws IOException {
+    String csv =
+        "routingKey,visibleFrom,headers.a,headers,payload\na,2030-01-03 09:00+01:00,1,\"{\"\"b\"\":\"\"2\"\"}\",7";
+    String shuffled =
+        "payload,headers,headers.a,visibleFrom,routingKey\n7,\"{\"\"b\"\":\"\"2\"\"}\",1,2030-01-03 09:00+01:00,a";
+    List<String> first = read(csv);
+
+    assertThat(first).singleElement().asString().startsWith("2 {");
+    assertThat(read(shuffled)).isEqualTo(first);
+    for (String option :
+        List.of(
+            "--set=zone=Europe/Berlin",
+            "--set=delay=0",
+            "--set=payloadText=none",
+            "--set=headers.b=9",
+            "--set=properties.contentType=application/json",
+            "--time-format=yyyy-MM-dd HH:mmXXX")) {
+      assertThat(read(csv, option)).as(option).isEqualTo(first);
+    }
+  }
+
+  @Test
+  void aGivenZoneGoesWithEveryRowThatHasALocalTime() throws IOException {
+    String csv =
+        """
+        visibleFrom,visibleTo,headers.x-visible-to
+        2030-01-03 09:00,,
+        2030-01-03T09:00Z,2030-01-04 09:00,
+        2030-01-03T09:00Z,,2030-01-04 09:00
+        """;
+
+    assertThat(read(csv, "--set=zone=Asia/Tokyo"))
+        .hasSize(3)
+        .allMatch(request -> request.endsWith("'zone':'Asia/Tokyo'}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "visibleFrom,0000-00-00 00:00:00,",
+    "visibleFrom,0001-01-01,",
+    "visibleFrom,-infinity,",
+    "visibleFrom,1900-01-01 00:00:00,",
+    "visibleFrom,1970-01-01T00:00:00Z,",
+    "visibleFrom,01.01.0001,--time-format=dd.MM.yyyy",
+    "visibleFrom,0000-00-00 00:00:00,--time-format=dd.MM.yyyy",
+    "delay,-1,"
+  })
+  void aStartThatWasLeftUnsetIsEmpty(String column, String cell, String option) throws IOException {
+    String csv = "routingKey," + column + "\na," + cell;
+    String given = option == null ? "--encoding=UTF-8" : option;
+
+    assertThat(read(csv, given)).singleElement().asString().contains("Its start is empty");
+    assertThat(read(csv, given, "--set=delay=1h"))
+        .containsExactly("2 {'delay':'1h','routingKey':'a'}");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "VV,Europe/Berlin,2030-10-27T01:30:00Z",
+    "z,CET,2030-10-27T01:30:00Z",
+    "VV,UTC,2030-10-27T02:30:00Z",
+    "XXX VV,+02:00 Europe/Berlin,2030-10-27T00:30:00Z"
+  })
+  void aTimeThatComesTwiceIsNotSentEarly(String pattern, String zone, Instant expected)
+      throws IOException {
+    String request =
+        read("visibleFrom\n27.10.2030 02:30 " + zone, "--time-format=dd.MM.yyyy HH:mm " + pattern)
+            .get(0);
+    String start = Json.tree(request.substring(2).replace('\'', '"')).path("visibleFrom").asText();
+
+    assertThat(Times.start("visibleFrom", start, null)).isEqualTo(expected.toEpochMilli());
   }
 
   @Test
