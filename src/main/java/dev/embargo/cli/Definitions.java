@@ -6,9 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** RabbitMQ's definitions, of a whole cluster or of one virtual host. */
@@ -73,6 +78,41 @@ record Definitions(JsonNode root) {
     return Json.list(root.path(section)).stream()
         .filter(entry -> entry.path("vhost").asText(vhost).equals(vhost))
         .toList();
+  }
+
+  List<Binding> bindings(String vhost) {
+    Map<String, String> types = new HashMap<>();
+    on(vhost, "exchanges").forEach(exchange -> types.put(name(exchange), routingType(exchange)));
+    List<Binding> bindings = new ArrayList<>();
+    for (JsonNode binding : on(vhost, "bindings")) {
+      String source = binding.path("source").asText();
+      bindings.add(
+          new Binding(
+              source,
+              new Binding.Filter(
+                  types.getOrDefault(source, builtInType(source)),
+                  binding.path("routing_key").asText()),
+              binding.path("destination").asText(),
+              binding.path("destination_type").asText().equals("queue")));
+    }
+    return bindings;
+  }
+
+  String typeOf(String vhost, String exchange) {
+    return on(vhost, "exchanges").stream()
+        .filter(declared -> name(declared).equals(exchange))
+        .map(Definitions::routingType)
+        .findFirst()
+        .orElse(builtInType(exchange));
+  }
+
+  /** Definitions leave out the broker's own exchanges, which are named after their types. */
+  private static String builtInType(String exchange) {
+    return exchange.replaceFirst("^amq\\.", "");
+  }
+
+  Set<String> names(String vhost, String section) {
+    return on(vhost, section).stream().map(Definitions::name).collect(Collectors.toSet());
   }
 
   List<JsonNode> delayedExchanges() {

@@ -2,6 +2,7 @@ package dev.embargo.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.message.Destination;
+import dev.embargo.message.Names;
 import java.util.List;
 
 /**
@@ -13,13 +14,18 @@ import java.util.List;
 record Deployment(
     String vhost,
     String user,
-    String prefix,
+    Names names,
     boolean declaresTopology,
     boolean hasGateway,
     List<JsonNode> sources,
     List<Destination> waiting) {
-  boolean owns(String name) {
-    return name.startsWith(prefix + ".") && !name.equals(prefix + ".demo");
+  boolean owns(String queue) {
+    return isQueueOf(names, queue);
+  }
+
+  /** The events have only an exchange, so a queue of that name is a consumer's. */
+  static boolean isQueueOf(Names names, String queue) {
+    return names.isInternal(queue) && !queue.equals(names.events());
   }
 
   /** Behind a gateway, the outbound exchange may well be unused. */
@@ -27,7 +33,7 @@ record Deployment(
     return sources.stream()
         .filter(source -> source.hasNonNull("targetExchange"))
         .map(source -> source.path("targetExchange").asText())
-        .filter(exchange -> !(hasGateway && exchange.equals(prefix + ".outbound")))
+        .filter(exchange -> !(hasGateway && exchange.equals(names.outbound())))
         .distinct()
         .toList();
   }

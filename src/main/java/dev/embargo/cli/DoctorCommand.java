@@ -2,6 +2,7 @@ package dev.embargo.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.message.Destination;
+import dev.embargo.message.Names;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,7 +64,8 @@ final class DoctorCommand implements Callable<Integer> {
     RoutingChecks routing = new RoutingChecks(definitions, deployment);
     PolicyChecks policies = new PolicyChecks(definitions, deployment);
     RightsChecks rights = new RightsChecks(definitions, deployment);
-    List<Finding> findings = new ArrayList<>(routing.earlyQueues());
+    List<Finding> findings =
+        new ArrayList<>(new EarlyQueueChecks(definitions, deployment).findings());
     findings.addAll(routing.targetsWithoutQueue());
     findings.addAll(policies.onQueues());
     findings.addAll(policies.onExchanges());
@@ -87,7 +89,7 @@ final class DoctorCommand implements Callable<Integer> {
           new Deployment(
               vhost,
               topology.path("user").asText(),
-              topology.path("prefix").asText(),
+              new Names(topology.path("prefix").asText()),
               topology.path("declaresTopology").asBoolean(),
               topology.path("hasGateway").asBoolean(),
               Json.list(host.path("sources")),

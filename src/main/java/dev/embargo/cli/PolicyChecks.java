@@ -53,11 +53,13 @@ record PolicyChecks(Definitions definitions, Deployment deployment) {
         "policy",
         "Policy %s on %s sets %s on Embargo's queues, so confirmed messages are lost if Embargo is away for long enough."
             .formatted(Definitions.name(policy), deployment.vhost(), setting),
-        "Make its pattern leave out the names that begin with " + deployment.prefix() + ".");
+        "Make its pattern leave out the names that begin with "
+            + deployment.names().prefix()
+            + ".");
   }
 
   List<Finding> onExchanges() {
-    String parked = deployment.prefix() + ".parked";
+    String parked = deployment.names().parked();
     List<String> used =
         Stream.of(
                 Stream.of(parked),

@@ -2,6 +2,7 @@ package dev.embargo.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.message.Destination;
+import dev.embargo.message.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ record RightsChecks(Definitions definitions, Deployment deployment) {
   }
 
   List<Finding> ofGatewayClients() {
-    String gateway = deployment.prefix() + ".gateway";
+    String gateway = deployment.names().gateway();
     List<String> delayed = delayedExchanges();
     return definitions.on(deployment.vhost(), "permissions").stream()
         .filter(granted -> !granted.path("user").asText().equals(deployment.user()))
@@ -75,10 +76,10 @@ record RightsChecks(Definitions definitions, Deployment deployment) {
   }
 
   private Map<String, Set<String>> needed() {
-    String prefix = deployment.prefix();
+    Names names = deployment.names();
     Set<String> configure = new TreeSet<>();
-    Set<String> write = new TreeSet<>(List.of(prefix + ".events", prefix + ".control"));
-    Set<String> read = new TreeSet<>(List.of(prefix + ".parked"));
+    Set<String> write = new TreeSet<>(List.of(names.events(), names.control()));
+    Set<String> read = new TreeSet<>(List.of(names.parked()));
     write.addAll(deployment.targetExchanges());
     deployment.waiting().forEach(target -> write.add(target.exchange()));
     write.addAll(delayedExchanges());
@@ -90,7 +91,7 @@ record RightsChecks(Definitions definitions, Deployment deployment) {
       read.add(queue);
       if (deployment.declaresTopology()) {
         // To bind takes write on the queue and read on the exchange.
-        configure.addAll(List.of(queue, prefix + ".outbound", prefix + ".parked"));
+        configure.addAll(List.of(queue, names.outbound(), names.parked()));
         write.add(queue);
         read.add(source.path("exchange").asText());
       }

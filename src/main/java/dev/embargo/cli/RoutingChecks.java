@@ -1,8 +1,6 @@
 package dev.embargo.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.embargo.message.Destination;
-import dev.embargo.message.TopicPattern;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,24 +9,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The doctor's checks on where messages go: past their embargo, or nowhere. */
+/** The doctor's checks on where messages go: to the plugin, or nowhere. */
 final class RoutingChecks {
   private final Deployment deployment;
-  private final Map<String, JsonNode> exchanges;
-  private final Map<String, List<JsonNode>> bindings;
+  private final Set<String> exchanges;
   private final Set<String> queues;
+  private final Map<String, List<Binding>> bindings;
 
   RoutingChecks(Definitions definitions, Deployment deployment) {
     this.deployment = deployment;
     String vhost = deployment.vhost();
-    this.exchanges =
-        definitions.on(vhost, "exchanges").stream()
-            .collect(Collectors.toMap(Definitions::name, entry -> entry, (first, again) -> first));
+    this.exchanges = definitions.names(vhost, "exchanges");
+    this.queues = definitions.names(vhost, "queues");
     this.bindings =
-        definitions.on(vhost, "bindings").stream()
-            .collect(Collectors.groupingBy(binding -> binding.path("source").asText()));
-    this.queues =
-        definitions.on(vhost, "queues").stream().map(Definitions::name).collect(Collectors.toSet());
+        definitions.bindings(vhost).stream().collect(Collectors.groupingBy(Binding::source));
   }
 
   static List<Finding> pluginTypes(Definitions definitions) {
@@ -41,34 +35,6 @@ final class RoutingChecks {
                         + " still has the plugin's type, which RabbitMQ 4.3 cannot load.",
                     "Run embargo plugin move, then embargo plugin definitions; see docs/leaving-the-plugin.md."))
         .toList();
-  }
-
-  List<Finding> earlyQueues() {
-    List<Finding> findings = new ArrayList<>();
-    for (JsonNode source : deployment.sources()) {
-      String exchange = source.path("exchange").asText();
-      for (JsonNode binding : bindings.getOrDefault(exchange, List.of())) {
-        String other = binding.path("destination").asText();
-        String key = binding.path("routing_key").asText();
-        if (!deployment.owns(other)
-            && Json.list(source.path("routingKeys")).stream()
-                .anyMatch(own -> overlap(typeOf(exchange), own.asText(), key))) {
-          findings.add(
-              new Finding(
-                  "early-queue",
-                  "The %s %s on %s is bound to %s with '%s', so it gets the messages of source %s before their time."
-                      .formatted(
-                          binding.path("destination_type").asText(),
-                          other,
-                          deployment.vhost(),
-                          exchange,
-                          key,
-                          Definitions.name(source)),
-                  "Unless it is meant to, bind it to the exchange that Embargo releases to instead."));
-        }
-      }
-    }
-    return findings;
   }
 
   List<Finding> targetsWithoutQueue() {
@@ -99,7 +65,7 @@ final class RoutingChecks {
 
   private Finding noQueue(String exchange, String subject) {
     // Definitions leave out the broker's own exchanges.
-    boolean exists = exchanges.containsKey(exchange) || exchange.startsWith("amq.");
+    boolean exists = exchanges.contains(exchange) || exchange.startsWith("amq.");
     return new Finding(
         "no-queue",
         "%s on %s, and %s."
@@ -111,60 +77,13 @@ final class RoutingChecks {
             + ". Until then, messages that fall due are tried again, and in the end kept as failed.");
   }
 
-  /** With no routing key, whether any could. A type that routes by something else may. */
+  /** With no routing key, whether any could. */
   private boolean reachesQueue(String exchange, @Nullable String routingKey, Set<String> seen) {
     return seen.add(exchange)
         && bindings.getOrDefault(exchange, List.of()).stream()
-            .filter(
-                binding ->
-                    routingKey == null
-                        || takes(
-                            typeOf(exchange), binding.path("routing_key").asText(), routingKey))
+            .filter(binding -> routingKey == null || binding.filter().takes(routingKey))
             .anyMatch(
                 binding ->
-                    binding.path("destination_type").asText().equals("queue")
-                        || reachesQueue(binding.path("destination").asText(), routingKey, seen));
-  }
-
-  private String typeOf(String exchange) {
-    JsonNode declared = exchanges.get(exchange);
-    return declared == null
-        ? exchange.replaceFirst("^amq\\.", "")
-        : Definitions.routingType(declared);
-  }
-
-  private static boolean takes(String type, String binding, String routingKey) {
-    return switch (type) {
-      case "direct" -> binding.equals(routingKey);
-      case "topic" -> TopicPattern.matches(binding, routingKey);
-      default -> true;
-    };
-  }
-
-  /** Whether some message takes both bindings. */
-  static boolean overlap(String type, String one, String other) {
-    if (!type.equals("topic")) {
-      return takes(type, one, other);
-    }
-    String[] left = one.split("\\.", -1);
-    String[] right = other.split("\\.", -1);
-    // Whether the words from i on and those from j on can match the same key.
-    boolean[][] meet = new boolean[left.length + 1][right.length + 1];
-    for (int i = left.length; i >= 0; i--) {
-      for (int j = right.length; j >= 0; j--) {
-        boolean moreLeft = i < left.length;
-        boolean moreRight = j < right.length;
-        if ((moreLeft && left[i].equals("#")) || (moreRight && right[j].equals("#"))) {
-          meet[i][j] = (moreLeft && meet[i + 1][j]) || (moreRight && meet[i][j + 1]);
-        } else if (moreLeft && moreRight) {
-          meet[i][j] =
-              meet[i + 1][j + 1]
-                  && (left[i].equals("*") || right[j].equals("*") || left[i].equals(right[j]));
-        } else {
-          meet[i][j] = !moreLeft && !moreRight;
-        }
-      }
-    }
-    return meet[0][0];
+                    binding.isToQueue() || reachesQueue(binding.destination(), routingKey, seen));
   }
 }

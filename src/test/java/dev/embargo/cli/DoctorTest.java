@@ -6,11 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.embargo.message.Destination;
+import dev.embargo.message.Names;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorTest {
   private final ObjectNode broker =
@@ -49,6 +48,35 @@ class DoctorTest {
         .singleElement()
         .asString()
         .startsWith("early-queue: The queue site on /");
+  }
+
+  @Test
+  void aConsumersQueueIsNotEmbargosForItsNameAlone() {
+    bind("news", "#", "queue", "embargo.reminders");
+    add("queues", "{'name': 'embargo.reminders'}");
+    add("policies", "{'name': 'tidy', 'pattern': 'reminders', 'definition': {'expires': 5}}");
+
+    assertThat(findings())
+        .singleElement()
+        .asString()
+        .startsWith("early-queue: The queue embargo.reminders on /");
+  }
+
+  @Test
+  void aQueueUpstreamOfASourceGetsItsMessagesEarlyAndAnotherCellDoesNot() {
+    add("exchanges", "{'name': 'front', 'type': 'topic'}");
+    add("exchanges", "{'name': 'cell2.control', 'type': 'direct'}");
+    add("exchanges", "{'name': 'cell2.parked', 'type': 'fanout'}");
+    bind("front", "*.sent", "exchange", "all");
+    bind("all", "", "exchange", "news");
+    bind("all", "#", "exchange", "front");
+    bind("all", "", "exchange", "cell2.intake");
+    bind("cell2.intake", "#", "queue", "cell2.intake");
+    bind("front", "weather.*", "queue", "unrelated");
+    assertThat(findings()).isEmpty();
+
+    bind("front", "story.sent", "queue", "site");
+    assertThat(findings()).singleElement().asString().contains("site on / is bound to front");
   }
 
   @Test
@@ -127,22 +155,6 @@ class DoctorTest {
         .hasMessageContaining("has no x-delayed-type");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "#,a.b,true",
-    "a.*,*.b,true",
-    "a.#,#.b,true",
-    "a.#,a,true",
-    "a.*,a,false",
-    "a.#,b.#,false",
-    "*.*,*,false",
-    "#.a,#.b,false"
-  })
-  void topicBindingsOverlapIfSomeKeyTakesBoth(String one, String other, boolean expected) {
-    assertThat(RoutingChecks.overlap("topic", one, other)).isEqualTo(expected);
-    assertThat(RoutingChecks.overlap("topic", other, one)).isEqualTo(expected);
-  }
-
   private List<String> findings(String... waitingKeys) {
     JsonNode source =
         json(
@@ -151,10 +163,21 @@ class DoctorTest {
         Arrays.stream(waitingKeys).map(key -> new Destination("jobs", key)).toList();
     return DoctorCommand.examine(
             new Definitions(broker),
-            new Deployment("/", "service", "embargo", true, true, List.of(source), waiting))
+            new Deployment(
+                "/", "service", new Names("embargo"), true, true, List.of(source), waiting))
         .stream()
         .map(finding -> finding.check() + ": " + finding.problem())
         .toList();
+  }
+
+  private void bind(String source, String key, String kind, String destination) {
+    broker
+        .withArray("bindings")
+        .addObject()
+        .put("source", source)
+        .put("routing_key", key)
+        .put("destination_type", kind)
+        .put("destination", destination);
   }
 
   private void add(String section, String entry) {
