@@ -7,15 +7,13 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.embargo.message.DirectiveName;
+import dev.embargo.message.Names;
 import java.io.IOException;
-import java.net.URISyntaxException;
-import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -66,7 +64,7 @@ final class CellsCommand implements Callable<Integer> {
       names = "--outbound",
       paramLabel = "NAME",
       description = "The topic exchange that all cells release to. Default: ${DEFAULT-VALUE}.")
-  String outbound = "embargo.outbound";
+  String outbound = new Names("embargo").outbound();
 
   @Option(
       names = "--broker",
@@ -80,7 +78,7 @@ final class CellsCommand implements Callable<Integer> {
   public Integer call() {
     // A broker that rebuilds a ring sorts its bindings, so only that order survives a restart.
     List<String> intakes =
-        prefixes.stream().map(prefix -> prefix + ".intake").sorted().distinct().toList();
+        prefixes.stream().map(prefix -> new Names(prefix).intake()).sorted().distinct().toList();
     try (Connection connection = factory().newConnection("embargo cells")) {
       for (String intake : intakes) {
         if (!exists(connection, intake)) {
@@ -167,20 +165,6 @@ final class CellsCommand implements Callable<Integer> {
     if (url == null) {
       throw Failure.wrongUse("Say where the broker is, in EMBARGO_BROKER_URL or with --broker.");
     }
-    ConnectionFactory factory = new ConnectionFactory();
-    factory.setAutomaticRecoveryEnabled(false);
-    factory.setConnectionTimeout(5_000);
-    try {
-      if (url.regionMatches(true, 0, "amqps:", 0, 6)) {
-        // Left to the URL, the client would trust any certificate.
-        factory.useSslProtocol(SSLContext.getDefault());
-        factory.enableHostnameVerification();
-      }
-      factory.setUri(url.replaceFirst("(?<=[^/])/$", ""));
-      return factory;
-    } catch (URISyntaxException | GeneralSecurityException | RuntimeException wrong) {
-      // Its own message would show the password.
-      throw Failure.wrongUse("The broker's URL must be like amqp://user:password@host:5672/vhost.");
-    }
+    return BrokerUrl.factory(url);
   }
 }

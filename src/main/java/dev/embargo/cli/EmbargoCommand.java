@@ -7,6 +7,8 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -27,7 +29,7 @@ import picocli.CommandLine.ScopeType;
       "0:All is done.",
       "1:Something was refused or not found, or the doctor found a problem.",
       "2:The command or its input is wrong, and nothing was done.",
-      "3:It is incomplete: a server did not answer, or an export was cut short."
+      "3:It is incomplete: a server did not answer, output was cut short, or messages are left."
     },
     subcommands = {
       SendCommand.class,
@@ -48,6 +50,8 @@ public final class EmbargoCommand {
     }
   }
 
+  private static final Pattern OPTION = Pattern.compile("--[\\w-]+|-\\w");
+
   private EmbargoCommand() {}
 
   public static void main(String... arguments) {
@@ -65,14 +69,26 @@ public final class EmbargoCommand {
         // A payload or a key may begin with an at sign.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionStrategy(EmbargoCommand::run)
         .setParameterExceptionHandler(EmbargoCommand::wrongUse)
         .setExecutionExceptionHandler((thrown, command, parsed) -> failed(thrown, command));
+  }
+
+  /** A writer keeps a failed write to itself, and a full disk must not pass for success. */
+  private static int run(CommandLine.ParseResult parsed) {
+    int exitCode = new CommandLine.RunLast().execute(parsed);
+    CommandLine command = parsed.commandSpec().commandLine();
+    if (command.getOut().checkError()) {
+      command.getErr().println("The output could not be written.");
+      return Failure.INCOMPLETE;
+    }
+    return exitCode;
   }
 
   private static int wrongUse(CommandLine.ParameterException wrong, String[] arguments) {
     CommandLine command = wrong.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println(wrong.getMessage());
+    err.println(Terminal.printable(withoutSecrets(wrong, arguments)));
     if (command.getSubcommands().isEmpty()) {
       CommandLine.UnmatchedArgumentException.printSuggestions(wrong, err);
       err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
@@ -80,6 +96,27 @@ public final class EmbargoCommand {
       command.usage(err);
     }
     return Failure.WRONG_USE;
+  }
+
+  /** Whatever follows an option that is misspelt or out of place may be a token or a password. */
+  private static String withoutSecrets(CommandLine.ParameterException wrong, String[] arguments) {
+    if (wrong instanceof CommandLine.UnmatchedArgumentException unmatched) {
+      boolean needsCommand = !wrong.getCommandLine().getSubcommands().isEmpty();
+      Matcher option = OPTION.matcher(unmatched.getUnmatched().stream().findFirst().orElse(""));
+      if (!option.lookingAt()) {
+        return needsCommand ? "There is no such command." : "There are too many arguments.";
+      }
+      return "Unknown option: "
+          + option.group()
+          + (needsCommand ? ". Options go after the command." : ".");
+    }
+    String message = String.valueOf(wrong.getMessage());
+    for (String argument : arguments) {
+      if (argument.startsWith("--") && argument.contains("=")) {
+        message = message.replace(argument, argument.substring(0, argument.indexOf('=')));
+      }
+    }
+    return message;
   }
 
   private static int failed(Exception thrown, CommandLine command) throws Exception {

@@ -91,7 +91,8 @@ abstract class MessageCommands implements Callable<Integer> {
     Services.Answers<Optional<Found>> answers =
         services.ask(
             terminal,
-            service -> service.find(method, path, query).map(record -> new Found(service, record)));
+            service ->
+                service.findMessage(method, path, query).map(record -> new Found(service, record)));
     List<Found> found = answers.values().stream().flatMap(Optional::stream).toList();
     if (found.isEmpty() && answers.exitCode() == 0) {
       throw Failure.refused(

@@ -37,11 +37,7 @@ final class PluginCommands {
     public Integer call() throws IOException {
       Definitions definitions = Definitions.read(file, rabbitmqctl);
       List<JsonNode> changed = definitions.makeDelayedExchangesPlain();
-      PrintWriter out = command.commandLine().getOut();
-      out.println(definitions.root().toPrettyString());
-      if (out.checkError()) {
-        throw Failure.incomplete("The definitions could not be written.");
-      }
+      command.commandLine().getOut().println(definitions.root().toPrettyString());
       PrintWriter err = command.commandLine().getErr();
       for (JsonNode exchange : changed) {
         err.println(

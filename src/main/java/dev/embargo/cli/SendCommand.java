@@ -1,6 +1,5 @@
 package dev.embargo.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -91,8 +90,12 @@ final class SendCommand implements Callable<Integer> {
         request.setBody(bytes, Json.isValue(new String(bytes, StandardCharsets.UTF_8)));
       }
     }
-    JsonNode record = services.one().post("/messages", Map.of(), request.bytes());
-    terminal.result(record, () -> List.of(RecordText.sentence(record)));
+    Service.Reply reply = services.one().create("/messages", request.bytes());
+    if (!reply.isNew()) {
+      terminal.note(
+          "Nothing new is stored: this repeats an earlier message, or one under its key stands.");
+    }
+    terminal.result(reply.record(), () -> List.of(RecordText.sentence(reply.record())));
     return 0;
   }
 }

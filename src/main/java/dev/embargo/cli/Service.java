@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The HTTP API of one deployment, through the JDK's older client, which starts far sooner. */
 record Service(String url, @Nullable String token) {
+  /** A record, and whether the call made it or found it there. */
+  record Reply(JsonNode record, boolean isNew) {}
+
+  private static final String PROBLEM_TYPE = "urn:embargo:problem:";
+  private static final String NO_SUCH_MESSAGE = "There is no message";
   private static final int CONNECT_MILLIS = 5_000;
   private static final int SILENCE_MILLIS = 120_000;
   private static final int LONGEST_PROBLEM = 64 << 10;
@@ -34,16 +39,22 @@ record Service(String url, @Nullable String token) {
     return read(open("POST", path, query, body));
   }
 
-  /** Empty if there is no such thing here. */
-  Optional<JsonNode> find(String method, String path, Map<String, String> query) {
+  Reply create(String path, byte[] body) {
+    HttpURLConnection call = open("POST", path, Map.of(), body);
+    return new Reply(read(call), status(call) == HttpURLConnection.HTTP_CREATED);
+  }
+
+  /** Empty only if Embargo itself says that it has no such message. */
+  Optional<JsonNode> findMessage(String method, String path, Map<String, String> query) {
     HttpURLConnection call = open(method, path, query, null);
-    try {
-      return call.getResponseCode() == HttpURLConnection.HTTP_NOT_FOUND
-          ? Optional.empty()
-          : Optional.of(read(call));
-    } catch (IOException lost) {
-      throw unreachable(lost);
+    if (status(call) != HttpURLConnection.HTTP_NOT_FOUND) {
+      return Optional.of(read(call));
     }
+    // Embargo has the same type of problem for a path that is no route of its own.
+    if (detail(call).startsWith(NO_SUCH_MESSAGE)) {
+      return Optional.empty();
+    }
+    throw notEmbargo(HttpURLConnection.HTTP_NOT_FOUND);
   }
 
   InputStream download(String path, Map<String, String> query) {
@@ -97,7 +108,7 @@ record Service(String url, @Nullable String token) {
   }
 
   private InputStream accepted(HttpURLConnection call) throws IOException {
-    int status = call.getResponseCode();
+    int status = status(call);
     if (status / 100 == 2) {
       return call.getInputStream();
     }
@@ -111,19 +122,33 @@ record Service(String url, @Nullable String token) {
     if (status >= HttpURLConnection.HTTP_INTERNAL_ERROR) {
       throw Failure.incomplete(url + " answered " + status + ". " + detail);
     }
-    throw detail.isEmpty()
-        ? Failure.wrongUse(url + " answered " + status + ", and not as Embargo does; check --url.")
-        : Failure.refused(detail);
+    throw detail.isEmpty() ? notEmbargo(status) : Failure.refused(detail);
   }
 
-  private static String detail(HttpURLConnection call) throws IOException {
-    try (InputStream problem = call.getErrorStream()) {
-      return problem == null
-          ? ""
-          : Json.MAPPER.readTree(problem.readNBytes(LONGEST_PROBLEM)).path("detail").asText();
-    } catch (JsonProcessingException fromAProxy) {
-      return "";
+  private int status(HttpURLConnection call) {
+    try {
+      return call.getResponseCode();
+    } catch (IOException lost) {
+      throw unreachable(lost);
     }
+  }
+
+  /** Empty unless the reply is one of Embargo's problems. */
+  private String detail(HttpURLConnection call) {
+    try (InputStream reply = call.getErrorStream()) {
+      JsonNode problem =
+          Json.tree(reply == null ? "" : new String(reply.readNBytes(LONGEST_PROBLEM), UTF_8));
+      return problem.path("type").asText().startsWith(PROBLEM_TYPE)
+          ? problem.path("detail").asText()
+          : "";
+    } catch (IOException lost) {
+      throw unreachable(lost);
+    }
+  }
+
+  private Failure notEmbargo(int status) {
+    return Failure.wrongUse(
+        url + " answered " + status + ", and not as Embargo does; check --url.");
   }
 
   private Failure unreachable(IOException cause) {

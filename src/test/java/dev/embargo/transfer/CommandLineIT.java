@@ -54,6 +54,10 @@ class CommandLineIT {
     assertThat(cli.run("show", id, "--body").expect(0).out()).isEqualTo(body);
     assertThat(cli.run("cancel", id).expect(0).out())
         .isEqualTo("Message " + id + " is cancelled.\n");
+    assertThat(cli.run("cancel", "--key=none").expect(1).err()).contains("no message under");
+    assertThat(cli.run("show", id, "--url", sandbox.service().url() + "/x").expect(2).err())
+        .contains("check --url");
+    assertThat(cli.run("export", "--routing-key=none", "-o", "-").expect(0).out()).hasLineCount(2);
     assertThat(cli.run("send", "by.hand", "x", "--at=03/01/2030").expect(1).err())
         .contains("ambiguous");
     assertThat(Cli.of(sandbox.service(), "nobody").run("list").expect(2).err())
