@@ -14,6 +14,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
+    <!-- For the tests' JVMs, which are too short-lived for the optimising compiler to pay for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <surefire.version>3.5.4</surefire.version>
     <argLine>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
   </properties>

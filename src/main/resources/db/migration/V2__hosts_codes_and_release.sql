@@ -162,7 +162,6 @@ create table refusing_destination (
   routing_key    text collate "C",
   exchange       text collate "C",
   vhost          text collate "C",
-  destination    integer not null,
   lane           integer not null,
   refusals       integer not null,  -- in a row; 0 once it has taken a message again
   stride         integer not null,  -- how many to let through next

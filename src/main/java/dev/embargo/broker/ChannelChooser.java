@@ -118,6 +118,10 @@ final class ChannelChooser {
     return pool.replaced().stream().filter(ConfirmChannel::holdsUpOthers).toList();
   }
 
+  boolean areWornOut() {
+    return lone.areWornOut();
+  }
+
   /** With {@code inDoubt}, a channel has closed, perhaps over an exchange that had been there. */
   void tidy(boolean inDoubt) throws IOException {
     exchanges.forget(inDoubt);

@@ -104,6 +104,11 @@ final class ConfirmChannel {
     return afterClose != null || (unconfirmed.isEmpty() && question.isDone());
   }
 
+  /** Whether nobody waits any longer for what the broker still owes it. */
+  synchronized boolean isGivenUp() {
+    return !unconfirmed.isEmpty() && unconfirmed.lastEntry().getValue().answer() != null;
+  }
+
   synchronized boolean isUnusedFor(Duration time) {
     return System.nanoTime() - usedAt > time.toNanos();
   }

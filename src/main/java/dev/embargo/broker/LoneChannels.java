@@ -60,7 +60,7 @@ final class LoneChannels {
         continue;
       }
       atWork += lone.channel.isStalled(patienceMillis) ? 0 : 1;
-      if (lone.family.equals(family)) {
+      if (lone.family.equals(family) && !lone.channel.isGivenUp()) {
         kin++;
         kinStuck += lone.channel.isStalled((double) Timeouts.CONFIRM_IN_ROUND.toMillis()) ? 1 : 0;
       }
@@ -81,6 +81,14 @@ final class LoneChannels {
 
   boolean isAnyStalled(double patienceMillis) {
     return all.stream().anyMatch(lone -> lone.channel.isStalled(patienceMillis));
+  }
+
+  /**
+   * To close a channel that a stuck queue holds would wait for that queue, so only a new connection
+   * gets them back.
+   */
+  boolean areWornOut() {
+    return all.stream().filter(lone -> lone.channel.isGivenUp()).count() > most / 2;
   }
 
   /** Closes a few that are no longer needed; all at once would hold up the lane. */

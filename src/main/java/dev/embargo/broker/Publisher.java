@@ -102,6 +102,9 @@ public final class Publisher implements AutoCloseable {
     refusing.clear();
     queues.endRound();
     orReset(() -> channels.tidy(inDoubt));
+    if (channels.areWornOut()) {
+      reset();
+    }
   }
 
   /** Call before each run of publishes, and {@link #flush} after it. */

@@ -98,7 +98,7 @@ final class LaneWorker {
     alarm.clear();
     LaneTable.Look look = reader.look(tx, new long[0], false);
     if (look.ruleVersion() == null) {
-      return new Round.Result(Double.POSITIVE_INFINITY, true, Window.NEVER, List.of());
+      return new Round.Result(Double.POSITIVE_INFINITY, true, true, Window.NEVER, List.of());
     }
     Round round = new Round(host, tx, reader, alarm, current, look, mustRehearse);
     sender = round.sender;
@@ -114,10 +114,13 @@ final class LaneWorker {
     double sleep =
         result.obstructed() ? obstructedMillis : (double) Timeouts.LONGEST_SLEEP.toMillis();
     probeAt = result.probeAt();
-    wakeAt =
-        Math.min(
-            Math.min(result.nextDue() - RoundPlan.AHEAD_MILLIS, (double) probeAt),
-            host.clock().now() + sleep);
+    double now = host.clock().now();
+    // More of a backlog that it cannot have is no reason to take the lane again at once.
+    double nextDue =
+        result.stoodStill() && result.nextDue() <= now
+            ? Double.POSITIVE_INFINITY
+            : result.nextDue();
+    wakeAt = Math.min(Math.min(nextDue - RoundPlan.AHEAD_MILLIS, (double) probeAt), now + sleep);
   }
 
   private void feed() {

@@ -4,6 +4,7 @@ import dev.embargo.loop.Timeouts;
 import dev.embargo.store.messages.Position;
 import dev.embargo.store.release.RefusalTable.Parked;
 import dev.embargo.store.release.RefusingDestination;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +28,23 @@ final class Probing {
 
   private Probing() {}
 
-  /** Takes its first parked timers: one more than its stride, if it has so many. */
+  /**
+   * Takes its first parked timers: more than its stride, if it has so many. Those that are closing
+   * would find out nothing, so they go along uncounted.
+   */
   static Step look(RefusingDestination row, List<Parked> parked, long now) {
     boolean recovered = row.stride() > 1;
-    List<Parked> free =
-        parked.stream()
-            .limit(row.stride())
-            .takeWhile(one -> one.locked() && (recovered || one.position().dueAt() <= now))
-            .toList();
-    if (parked.isEmpty() || (recovered && free.size() == parked.size())) {
+    List<Parked> free = new ArrayList<>();
+    int room = row.stride();
+    for (Parked one : parked) {
+      if (room == 0 || !one.locked() || (!recovered && one.position().dueAt() > now)) {
+        break;
+      }
+      free.add(one);
+      room -= one.closing() ? 0 : 1;
+    }
+    if (parked.isEmpty()
+        || (recovered && free.size() == parked.size() && parked.size() <= row.stride())) {
       return new Step(free, null);
     }
     if (free.isEmpty()) {
@@ -60,6 +69,11 @@ final class Probing {
             now,
             now,
             row.words());
+  }
+
+  /** A timer that was let through has ended without a publish. */
+  static RefusingDestination endedUnsent(RefusingDestination row, long now) {
+    return row.through() == null ? row : with(row, row.through(), now, now);
   }
 
   /** No later timer may now pass as let through, and the look must not be left for a later one. */

@@ -31,6 +31,7 @@ final class RefusingDestinations {
     @Nullable String refusal;
     @Nullable Position firstParked;
     boolean answered;
+    boolean endedUnsent;
     boolean unconfirmed;
     boolean noLongerUnconfirmed;
   }
@@ -55,6 +56,8 @@ final class RefusingDestinations {
         && !answer.verdict().keepsItsTurn()
         && claim.standing() == Claim.Standing.PROBED) {
       of(claim.destination()).answered = true;
+    } else if (handled.fate() instanceof Fate.End && claim.standing() == Claim.Standing.PROBED) {
+      of(claim.destination()).endedUnsent = true;
     }
   }
 
@@ -90,7 +93,10 @@ final class RefusingDestinations {
     if (own.refusal != null) {
       return Probing.refused(row, own.refusal, backOff, now);
     }
-    return own.answered ? Probing.answered(row, now) : row;
+    if (own.answered) {
+      return Probing.answered(row, now);
+    }
+    return own.endedUnsent ? Probing.endedUnsent(row, now) : row;
   }
 
   /**

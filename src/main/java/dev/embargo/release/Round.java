@@ -28,9 +28,15 @@ final class Round {
    *
    * @param nextDue when the lane next has something new to claim
    * @param obstructed whether something was due that this round could not have
+   * @param stoodStill whether that was all it found
    * @param probeAt when one of the lane's refusing destinations is next to be looked at
    */
-  record Result(double nextDue, boolean obstructed, long probeAt, List<Published> unconfirmed) {}
+  record Result(
+      double nextDue,
+      boolean obstructed,
+      boolean stoodStill,
+      long probeAt,
+      List<Published> unconfirmed) {}
 
   /**
    * What falls due during a step of a backlog waits for it. So steps are large only while messages
@@ -139,7 +145,7 @@ final class Round {
     }
     if (claiming || isTimeToLook()) {
       look();
-      if (due && (!claiming || reader.isBehind())) {
+      if (due && (!claiming || reader.isBehind()) && sender.hasRoomInFront()) {
         int most = Math.min(CLAIM_AHEAD, (size - claimed) / 2);
         admit(reader.claimAhead(tx, sender.queuedDestinations(), most, Ids.of(inHand)), true);
       }
@@ -245,7 +251,12 @@ final class Round {
     recorder.finish();
     double nextDue = host.clock().now() + untilDue();
     kept.forEach(claim -> reader.rewind(claim.lane(), claim));
-    return new Result(nextDue, !kept.isEmpty(), look.probeAt(), unconfirmed);
+    return new Result(
+        nextDue,
+        !kept.isEmpty(),
+        !kept.isEmpty() && kept.size() == claimed,
+        look.probeAt(),
+        unconfirmed);
   }
 
   private double untilDue() {

@@ -73,8 +73,7 @@ public final class Rules {
                         .toList()));
           }
         });
-    this.openLanes =
-        lanes.keySet().stream().filter(lane -> times(lane).pausedUntil() != Window.NEVER).toList();
+    this.openLanes = lanes.keySet().stream().filter(this::mayOpen).toList();
   }
 
   public static Rules read(Tx tx, VirtualHost host, String version) {
@@ -175,6 +174,10 @@ public final class Rules {
   /** The rules' lanes that are in use and not paused without an end. */
   List<Integer> openLanes() {
     return openLanes;
+  }
+
+  boolean mayOpen(int lane) {
+    return times(lane).pausedUntil() != Window.NEVER;
   }
 
   /** The rules that bind what is published from a lane; none unless it is a rule's. */

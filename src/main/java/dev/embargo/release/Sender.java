@@ -116,6 +116,11 @@ final class Sender {
     return queue.size() < ENOUGH_QUEUED && queuedBytes < ClaimTable.MOST_BYTES;
   }
 
+  /** What goes ahead of a backlog needs room beyond it, but not without end. */
+  synchronized boolean hasRoomInFront() {
+    return queuedBytes < 4L * ClaimTable.MOST_BYTES;
+  }
+
   private Offer offer(Item item) {
     Claim claim = item.claim();
     if (crowdedOut.contains(claim.destination())) {

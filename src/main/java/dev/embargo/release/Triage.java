@@ -15,6 +15,8 @@ final class Triage {
   private final Set<Destination> kept = new HashSet<>();
   private final Set<Destination> parked = new HashSet<>();
 
+  private boolean diverted;
+
   Triage(Rules rules) {
     this.rules = rules;
   }
@@ -39,11 +41,15 @@ final class Triage {
       return Fate.Plain.PARKED;
     }
     Integer lane = rules.nextLane(claim.lane(), destination);
-    return lane == null ? null : new Fate.Divert(lane);
+    if (lane == null) {
+      return null;
+    }
+    diverted |= rules.mayOpen(lane);
+    return new Fate.Divert(lane);
   }
 
   /** Whether anything waits that only a new round can take up. */
   boolean hasSetAnyAside() {
-    return !kept.isEmpty() || !parked.isEmpty();
+    return !kept.isEmpty() || !parked.isEmpty() || diverted;
   }
 }

@@ -6,6 +6,7 @@ import static dev.embargo.access.Role.VIEWER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Api;
@@ -261,8 +262,19 @@ class RouteWalkIT {
   private List<JsonNode> stored(Map<String, String> names) {
     return List.of(
         operator.get("/schedules/" + names.get("key") + "?tenant=acme").expect(200),
-        operator.get("/messages/" + names.get("id")).expect(200),
-        operator.get("/messages/" + names.get("rejected")).expect(200));
+        detail(names.get("id")),
+        detail(names.get("rejected")));
+  }
+
+  /** Without the readings that this very call leaves in the history. */
+  private JsonNode detail(String id) {
+    JsonNode detail = operator.get("/messages/" + id).expect(200);
+    ((ArrayNode) detail.required("history"))
+        .removeIf(
+            entry ->
+                entry.path("event").asText().equals("read")
+                    && entry.path("by").asText().equals(OPERATOR));
+    return detail;
   }
 
   private static Http.Reply call(Http caller, Route route, Map<String, String> names) {

@@ -322,6 +322,7 @@ final class Model {
     }
     Message replay = again(message);
     replay.replays = original;
+    replay.attempt = 1;
     replay.alone = toQueue || message.alone;
     return 201;
   }

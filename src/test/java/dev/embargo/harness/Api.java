@@ -1,5 +1,6 @@
 package dev.embargo.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,10 +13,12 @@ import io.restassured.config.RestAssuredConfig;
 import io.restassured.http.ContentType;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The HTTP side of one replica. A body is a String of JSON, or maps, lists and instants. */
 public record Api(String url) {
@@ -58,7 +61,7 @@ public record Api(String url) {
   }
 
   public JsonNode get(String id) {
-    return expect(200, request().get("/messages/{id}", id));
+    return new Http(url).get("/messages/" + id).expect(200);
   }
 
   /** Every record that matches, from all pages. */
@@ -67,13 +70,19 @@ public record Api(String url) {
     query.putIfAbsent("limit", 1000);
     List<JsonNode> records = new ArrayList<>();
     while (true) {
-      JsonNode page = expect(200, request().queryParams(query).get("/messages"));
+      JsonNode page = new Http(url).get("/messages?" + encoded(query)).expect(200);
       page.required("items").forEach(records::add);
       if (!page.hasNonNull("next")) {
         return records;
       }
       query.put("cursor", page.get("next").asText());
     }
+  }
+
+  private static String encoded(Map<String, Object> query) {
+    return query.entrySet().stream()
+        .map(one -> one.getKey() + "=" + URLEncoder.encode(one.getValue().toString(), UTF_8))
+        .collect(Collectors.joining("&"));
   }
 
   /** Waits until the message is in the state, and returns its record. */

@@ -1,7 +1,10 @@
 package dev.embargo.harness;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The service's classes in the JVM's own form, which shortens each of the suite's many starts. */
 final class ClassArchive {
@@ -9,6 +12,18 @@ final class ClassArchive {
   private static final Path FILE = Path.of("target", "quarkus-app", "tests.jsa");
 
   private ClassArchive() {}
+
+  /** The packaged jars in the launcher's order. The JVM archives less of what that loads itself. */
+  static String classPath() {
+    return Stream.of(
+            "quarkus/transformed-bytecode.jar",
+            "quarkus/generated-bytecode.jar",
+            "app/*",
+            "lib/boot/*",
+            "lib/main/*")
+        .map(jars -> FILE.resolveSibling(jars).toString())
+        .collect(Collectors.joining(File.pathSeparator));
+  }
 
   /** The JVM's option that uses the archive, which the first call makes from one start. */
   static synchronized String option() {

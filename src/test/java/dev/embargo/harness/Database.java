@@ -17,6 +17,9 @@ public final class Database {
 
   private final String name;
 
+  /** Tests poll, and a new connection costs many times as much as a query. */
+  private Connection kept;
+
   public Database(String name) {
     this.name = name;
     drop();
@@ -40,8 +43,14 @@ public final class Database {
   }
 
   /** The first column of every row, as text. */
-  public List<String> column(String sql, Object... parameters) {
-    return run(name, sql, parameters);
+  public synchronized List<String> column(String sql, Object... parameters) {
+    return Unchecked.get(
+        () -> {
+          if (kept == null || !kept.isValid(5)) {
+            kept = connect(name);
+          }
+          return run(kept, sql, parameters);
+        });
   }
 
   public long number(String sql, Object... parameters) {
@@ -96,9 +105,17 @@ public final class Database {
         url(port(), database), setting("PGUSER"), setting("PGPASSWORD"));
   }
 
-  private static List<String> run(String database, String sql, Object... parameters) {
-    try (Connection connection = connect(database);
-        PreparedStatement statement = connection.prepareStatement(sql)) {
+  private static void run(String database, String sql, Object... parameters) {
+    Unchecked.run(
+        () -> {
+          try (Connection connection = connect(database)) {
+            run(connection, sql, parameters);
+          }
+        });
+  }
+
+  private static List<String> run(Connection connection, String sql, Object... parameters) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < parameters.length; i++) {
         statement.setObject(i + 1, parameters[i]);
       }

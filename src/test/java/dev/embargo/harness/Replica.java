@@ -31,8 +31,11 @@ public final class Replica {
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
         option,
-        "-jar",
-        "target/quarkus-app/quarkus-run.jar");
+        // What the packaged launcher sets.
+        "-Djava.util.logging.manager=org.jboss.logmanager.LogManager",
+        "-cp",
+        ClassArchive.classPath(),
+        "dev.embargo.start.Main");
   }
 
   /** A replica that has not started yet does not hold its port. */

@@ -144,6 +144,26 @@ class IsolationIT {
     assertThat(inbox.messageIds()).hasSize(30);
   }
 
+  @Test
+  void aDestinationRecoversThoughItsOldestMessagesKeepExpiring() {
+    declare("brim", "brief", Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
+    Instant start = inSeconds(0.5);
+    schedule(
+        5_000,
+        i ->
+            RestMessage.to("brief")
+                .visibleFrom(start.plusMillis(15L * i))
+                .visibleTo(start.plusMillis(15L * i + 1_000)));
+    Wait.untilAsserted(() -> assertThat(health()).contains("'brief'"));
+    Wait.untilPast(start.plusSeconds(2));
+    Inbox inbox = sandbox.broker().inbox("brief");
+
+    sandbox.broker().onChannel(channel -> channel.queueDelete("brim"));
+
+    inbox.await(50);
+    http.post("/messages/cancel", Map.of("filter", Map.of("routingKey", "brief"))).expect(200);
+  }
+
   private static List<String> keysInOneLane(String prefix, int count) {
     return IntStream.iterate(0, i -> i + 1)
         .mapToObj(i -> prefix + i)

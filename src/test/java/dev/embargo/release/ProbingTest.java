@@ -36,7 +36,7 @@ class ProbingTest {
       List<Parked> first =
           parked.entrySet().stream()
               .limit(row.stride() + 1L)
-              .map(timer -> new Parked(timer.getValue(), timer.getKey(), true))
+              .map(timer -> new Parked(timer.getValue(), timer.getKey(), true, false))
               .toList();
       Probing.Step step = Probing.look(row, first, now);
       row = step.next();
@@ -73,8 +73,22 @@ class ProbingTest {
   @Test
   void aTimerThatIsParkedLateTakesBackThePassOfThoseBehindIt() {
     RefusingDestination row =
-        Probing.look(NEW, List.of(new Parked(9, new Position(5, 9), true)), 10).next();
+        Probing.look(NEW, List.of(new Parked(9, new Position(5, 9), true, false)), 10).next();
 
     assertThat(Probing.parked(row, new Position(5, 3)).through()).isLessThan(new Position(5, 3));
+  }
+
+  @Test
+  void timersThatAreClosingDoNotUseUpTheProbe() {
+    List<Parked> parked =
+        LongStream.range(0, 5)
+            .mapToObj(id -> new Parked(id, new Position(5, id), true, id < 3))
+            .toList();
+
+    Probing.Step step = Probing.look(NEW, parked, 10);
+
+    assertThat(step.letThrough()).isEqualTo(parked.subList(0, 4));
+    assertThat(Probing.endedUnsent(step.next(), 20).lookAt()).isEqualTo(20);
+    assertThat(Probing.endedUnsent(step.next(), 20).stride()).isOne();
   }
 }

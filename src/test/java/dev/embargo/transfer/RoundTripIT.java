@@ -66,8 +66,8 @@ class RoundTripIT {
       Cli.of(sandbox.service()).run("export", "--ended", "-o", file).expect(0);
       List<String> lines = Files.readAllLines(file);
       assertThat(sandbox.api().request().get("/export").asString().lines())
-          .as("without the replaced and the discarded one")
-          .hasSize(lines.size() - 2);
+          .as("without the replaced, the discarded and the delivered one")
+          .hasSize(lines.size() - 3);
       Cli cli = Cli.of(target);
       String host = "--vhost=" + broker.virtualHost();
 
@@ -132,7 +132,9 @@ class RoundTripIT {
                 .visibleTo(Wait.inSeconds(3600)));
     stories.awaitOne();
     api.await(story, "delivered");
-    sandbox.database().execute("update scheduled_message set queue = 'one' where id = " + story);
+    String alone = api.schedule(RestMessage.to("story.sent"));
+    api.await(alone, "delivered");
+    sandbox.database().execute("update scheduled_message set queue = 'one' where id = " + alone);
     expect(
         200,
         api.request(Map.of("paused", true)).queryParam("routingKey", "held").put("/destinations"));

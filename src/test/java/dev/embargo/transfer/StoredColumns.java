@@ -50,7 +50,7 @@ final class StoredColumns {
           """
           message_event.number destination_rule.id destination_rule.holding destination_rule.paid_until
           count_change.* state_count.* due_count.* lane_count.* virtual_host.* rule_version.* timer_change.*
-          rule_overlap.* recurring_schedule.revision skipped_ids.* flyway_schema_history.*""",
+          rule_overlap.* first_key.* recurring_schedule.revision skipped_ids.* flyway_schema_history.*""",
           "these are about what is on its way into this very store",
           "intake_receipt.* read_progress.* key_order.* import_receipt.* scheduled_message.request_key");
 

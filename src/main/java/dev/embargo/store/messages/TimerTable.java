@@ -168,7 +168,8 @@ public final class TimerTable {
 
   /**
    * A message that keeps its destination keeps its lane, and so its place behind a rule. With a new
-   * due time it no longer waits for a retry.
+   * due time it no longer waits for a retry. With a later one it starts over, or it could pass
+   * those that are still on their way to that lane.
    */
   public static void move(Tx tx, List<Move> moves, LaneDirectory lanes) {
     List<Addressing> targets = moves.stream().map(move -> move.message().addressing()).toList();
@@ -179,7 +180,8 @@ public final class TimerTable {
           update timer t
           set was_due = was_due or t.due_at <= embargo_now(), due_at = new.due_at, turn = new.turn,
               ends_at = nullif(new.ends_at, 9223372036854775807), size = new.size, lapses = false, lapses_at = null,
-              lane = case when new.same_destination and (t.due_at = new.due_at or lane - new.first_lane not in (?, ?))
+              lane = case when new.same_destination
+                               and (new.due_at = t.due_at or new.due_at < t.due_at and lane - new.first_lane not in (?, ?))
                           then lane else new.home end,
               destination = new.destination
           from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::boolean[])

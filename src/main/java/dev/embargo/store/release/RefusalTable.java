@@ -16,8 +16,13 @@ import java.util.stream.Collectors;
 
 /** The statements on {@code refusing_destination}, and on the timers parked behind its rows. */
 public final class RefusalTable {
-  /** A parked timer; one that is not locked is in another transaction's hands. */
-  public record Parked(long id, Position position, boolean locked) {}
+  /**
+   * A parked timer.
+   *
+   * @param locked false if it is in another transaction's hands
+   * @param closing whether its window will probably have closed before it can be published
+   */
+  public record Parked(long id, Position position, boolean locked, boolean closing) {}
 
   private static final String COLUMNS =
       "exchange, routing_key, refusals, stride, through_due_at, through_turn, probe_at, look_at, words";
@@ -29,8 +34,8 @@ public final class RefusalTable {
     return tx.list(
         """
         insert into refusing_destination as old
-          (exchange, routing_key, destination, lane, refusals, stride, probe_at, look_at, words, vhost)
-        select *, 0, 1, 0, 0, '', ? from unnest(?::text[], ?::text[], ?::int[], ?::int[]) order by 2, 1
+          (exchange, routing_key, lane, refusals, stride, probe_at, look_at, words, vhost)
+        select *, 0, 1, 0, 0, '', ? from unnest(?::text[], ?::text[], ?::int[]) order by 2, 1
         on conflict (routing_key, exchange, vhost) do update set stride = old.stride
         returning\s"""
             + COLUMNS,
@@ -38,7 +43,6 @@ public final class RefusalTable {
         lanes.vhost().stored(),
         texts(wanted, Destination::exchange),
         texts(wanted, Destination::routingKey),
-        wanted.stream().mapToInt(Destination::number).toArray(),
         wanted.stream().mapToInt(destination -> lanes.home(destination.number())).toArray());
   }
 
@@ -54,20 +58,28 @@ public final class RefusalTable {
         limit);
   }
 
-  /** The first parked timers of each destination: one more than its stride, if it has so many. */
+  /**
+   * The first parked timers of each destination: one more than its stride, and one for each near
+   * the front that is closing.
+   */
   public static Map<Destination, List<Parked>> firstParked(
       Tx tx, List<RefusingDestination> rows, Lanes lanes) {
     return tx
         .list(
             """
-            select exchange, routing_key, id, due_at, turn, mine.locked is not null
+            select exchange, routing_key, id, due_at, turn, mine.locked is not null, coalesce(ends_at < soon, false)
             from unnest(?::text[], ?::text[], ?::int[], ?::int[]) wanted (exchange, routing_key, number, stride),
+            lateral (select embargo_line(?, number) as line, embargo_now() + 100 as soon offset 0) given,
             lateral (
-              select ctid as address, xmin as version, id, due_at, turn from timer
-              where embargo_line(lane, destination) = embargo_line(?, number)
+              select count(*) filter (where ends_at < soon) as more from (
+                select ends_at from timer where embargo_line(lane, destination) = line order by due_at, turn limit 2000) front
+            ) counted,
+            lateral (
+              select ctid as address, xmin as version, id, due_at, turn, ends_at from timer
+              where embargo_line(lane, destination) = line
                 and (select (m.exchange, m.routing_key) = (wanted.exchange, wanted.routing_key)
                      from scheduled_message m where m.id = timer.id)
-              order by due_at, turn limit stride + 1) parked
+              order by due_at, turn limit stride + 1 + more) parked
             left join lateral (
               select true as locked from timer where ctid = address and xmin = version for update skip locked
             ) mine on true
@@ -79,7 +91,8 @@ public final class RefusalTable {
                     new Parked(
                         row.getLong(3),
                         new Position(row.getLong(4), row.getLong(5)),
-                        row.getBoolean(6))),
+                        row.getBoolean(6),
+                        row.getBoolean(7))),
             texts(rows, row -> row.destination().exchange()),
             texts(rows, row -> row.destination().routingKey()),
             rows.stream().mapToInt(row -> row.destination().number()).toArray(),
