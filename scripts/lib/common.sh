@@ -107,8 +107,8 @@ await_server() {
 }
 
 require_build_tools() {
-  has java && has mvn && (($(major_version "${JAVA_HOME:+$JAVA_HOME/bin/}javac") >= 17)) ||
-    die "install a JDK (17 or later, not only its runtime) and Maven, then run this again"
+  has java && has mvn && (($(major_version "${JAVA_HOME:+$JAVA_HOME/bin/}javac") >= 25)) ||
+    die "install a JDK (25 or later, not only its runtime) and Maven 3.10, then run this again"
   has ps && has pgrep || die "install ps and pgrep (the package procps), then run this again"
 }
 

@@ -129,7 +129,7 @@ install_from_npm() {
 # install_from_maven PREFIX POM: copies the libraries that the file lists.
 install_from_maven() {
   mvn --batch-mode --quiet -f "$2" -DoutputDirectory="$1" \
-    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+    org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies
 }
 
 # Gets what the examples need: CLIENTS_PYTHON has pika, Celery and psycopg2, and node finds amqplib.
@@ -142,16 +142,16 @@ use_clients() {
     prefix=$(cached python-celery-5.6 install_from_conda python=3.12 pika celery=5.6 psycopg2)
   fi
   export CLIENTS_PYTHON=$prefix/bin/python
-  if (($(major_version node) < 20)) || ! has npm; then
-    conda_tool >/dev/null || die "install Node.js (20 or later) and npm, then run this again"
-    prefix=$(cached nodejs install_from_conda nodejs)
+  if (($(major_version node) < 26)) || ! has npm; then
+    conda_tool >/dev/null || die "install Node.js (26 or later) and npm, then run this again"
+    prefix=$(cached nodejs-26 install_from_conda nodejs=26)
     PATH=$prefix/bin:$PATH
   fi
-  prefix=$(cached amqplib-2.4.4 install_from_npm amqplib@2.4.4)
+  prefix=$(cached amqplib-2.4.6 install_from_npm amqplib@2.4.6)
   export NODE_PATH=$prefix/node_modules
-  CLIENTS_NEST=$(cached nestjs-rabbitmq-9.3.0 install_from_npm @golevelup/nestjs-rabbitmq@9.3.0 \
-    @nestjs/{common,core}@11.1.24 reflect-metadata@0.2.2 rxjs@7.8.2)/node_modules
-  CLIENTS_STREAM=$(cached spring-cloud-stream-4.3.0 install_from_maven src/test/resources/plugin-programs/stream/pom.xml)
+  CLIENTS_NEST=$(cached nestjs-12.9.0 install_from_npm @golevelup/nestjs-rabbitmq@9.3.0 \
+    @nestjs/{common,core}@12.9.0 reflect-metadata@0.2.2 rxjs@7.8.2)/node_modules
+  CLIENTS_STREAM=$(cached spring-cloud-stream-5.1.1 install_from_maven src/test/resources/plugin-programs/stream/pom.xml)
   export CLIENTS_NEST CLIENTS_STREAM
 }
 
@@ -185,16 +185,5 @@ firefox_home() {
     cached firefox-157 install_from_conda firefox=157 geckodriver gtk3 alsa-lib
   else
     say "Without micromamba there is no Firefox, so the console is tested in Chromium alone"
-  fi
-}
-
-# Prints the folder of the JDK release that the image runs on, or nothing if there is no way to get it.
-image_java_home() {
-  local java prefix
-  for java in /usr/lib/jvm/*-25-*/bin/java; do
-    if [[ -x $java ]]; then echo "${java%/bin/java}" && return; fi
-  done
-  if conda_tool >/dev/null; then
-    prefix=$(cached openjdk-25 install_from_conda openjdk=25) && echo "$prefix/lib/jvm"
   fi
 }

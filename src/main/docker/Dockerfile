@@ -1,5 +1,5 @@
 # From the root of the repository: docker build -f src/main/docker/Dockerfile -t embargo .
-FROM maven:3.9-eclipse-temurin-17 AS build
+FROM maven:3.10-eclipse-temurin-25 AS build
 WORKDIR /build
 COPY pom.xml ./
 COPY .mvn .mvn

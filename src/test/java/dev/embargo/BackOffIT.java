@@ -31,14 +31,13 @@ class BackOffIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", DEAD)
-                  .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "200ms,500ms")
-                  .env("EMBARGO_SOURCES_RETRIES_QUEUES", "shop.*")
-                  .env("EMBARGO_ALLOWED_QUEUES", "inbox-*,late,embargo.*")
-                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
+      Sandbox.withService(service ->
+          service
+              .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", DEAD)
+              .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "200ms,500ms")
+              .env("EMBARGO_SOURCES_RETRIES_QUEUES", "shop.*")
+              .env("EMBARGO_ALLOWED_QUEUES", "inbox-*,late,embargo.*")
+              .env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
 
   private final Http http = sandbox.http();
   private final Broker broker = sandbox.broker();
@@ -101,12 +100,11 @@ class BackOffIT {
       }
     }
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(http.get("/problems").expect(200).required("items"))
-                .filteredOn(group -> group.at("/destinations/0/routingKey").asText().equals("both"))
-                .extracting(group -> group.required("count").asInt())
-                .containsExactly(1, 1));
+    Wait.untilAsserted(() ->
+        assertThat(http.get("/problems").expect(200).required("items"))
+            .filteredOn(group -> group.at("/destinations/0/routingKey").asText().equals("both"))
+            .extracting(group -> group.required("count").asInt())
+            .containsExactly(1, 1));
   }
 
   @Test
@@ -209,14 +207,13 @@ class BackOffIT {
   @Test
   void aFullQueueThatGetsAReplayHoldsUpNoOtherMessage() {
     Inbox inbox = broker.inbox("live");
-    broker.onChannel(
-        channel ->
-            channel.queueDeclare(
-                "inbox-full",
-                true,
-                false,
-                false,
-                Map.of("x-max-length", 0, "x-overflow", "reject-publish")));
+    broker.onChannel(channel ->
+        channel.queueDeclare(
+            "inbox-full",
+            true,
+            false,
+            false,
+            Map.of("x-max-length", 0, "x-overflow", "reject-publish")));
     String id = http.schedule(RestMessage.to("live"));
     sandbox.api().await(id, "delivered");
 
@@ -271,37 +268,30 @@ class BackOffIT {
 
   private void declare(String queue, String type, String exchange, String key) {
     broker.awaitConsumer("embargo.source.retries");
-    broker.onChannel(
-        channel -> {
-          channel.queueDeclare(
-              queue,
-              true,
-              false,
-              false,
-              Map.of("x-queue-type", type, "x-dead-letter-exchange", DEAD));
-          return channel.queueBind(queue, exchange, key);
-        });
+    broker.onChannel(channel -> {
+      channel.queueDeclare(
+          queue, true, false, false, Map.of("x-queue-type", type, "x-dead-letter-exchange", DEAD));
+      return channel.queueBind(queue, exchange, key);
+    });
   }
 
   /** The next message, with the time before it was rejected or acknowledged. */
   private Arrival take(String queue, boolean reject) {
-    return broker.onChannel(
-        channel -> {
-          List<GetResponse> got = new ArrayList<>();
-          Wait.until(
-              "a message in " + queue,
-              () ->
-                  Optional.ofNullable(channel.basicGet(queue, false)).map(got::add).orElse(false));
-          GetResponse next = got.get(0);
-          Arrival arrival =
-              new Arrival(
-                  Instant.now(), new Delivery(next.getEnvelope(), next.getProps(), next.getBody()));
-          if (reject) {
-            channel.basicReject(next.getEnvelope().getDeliveryTag(), false);
-          } else {
-            channel.basicAck(next.getEnvelope().getDeliveryTag(), false);
-          }
-          return arrival;
-        });
+    return broker.onChannel(channel -> {
+      List<GetResponse> got = new ArrayList<>();
+      Wait.until(
+          "a message in " + queue,
+          () -> Optional.ofNullable(channel.basicGet(queue, false)).map(got::add).orElse(false));
+      GetResponse next = got.get(0);
+      Arrival arrival =
+          new Arrival(
+              Instant.now(), new Delivery(next.getEnvelope(), next.getProps(), next.getBody()));
+      if (reject) {
+        channel.basicReject(next.getEnvelope().getDeliveryTag(), false);
+      } else {
+        channel.basicAck(next.getEnvelope().getDeliveryTag(), false);
+      }
+      return arrival;
+    });
   }
 }

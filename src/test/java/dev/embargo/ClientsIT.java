@@ -26,11 +26,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ClientsIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .env("QUARKUS_CONFIG_LOCATIONS", "examples/celery/embargo.properties")
-                  .env("EMBARGO_ALLOWED_EXCHANGES", "shop"));
+      Sandbox.withService(replica ->
+          replica
+              .env("QUARKUS_CONFIG_LOCATIONS", "examples/celery/embargo.properties")
+              .env("EMBARGO_ALLOWED_EXCHANGES", "shop"));
 
   @BeforeAll
   static void declareTheExchangeForCelery() {
@@ -130,14 +129,13 @@ class ClientsIT {
 
       celery("-c", send).run();
 
-      Wait.untilAsserted(
-          () ->
-              assertThat(worker.output())
-                  .contains(
-                      "reminded plain",
-                      "reminded held",
-                      "charged later, try 2, by payments",
-                      "charged now, try 2, by pay"));
+      Wait.untilAsserted(() ->
+          assertThat(worker.output())
+              .contains(
+                  "reminded plain",
+                  "reminded held",
+                  "charged later, try 2, by payments",
+                  "charged now, try 2, by pay"));
       assertThat(worker.output()).doesNotContain("reminded stale");
       assertThat(sandbox.api().list(Map.of("correlationId", "plain"))).isEmpty();
       JsonNode held = awaitTask("held", "delivered", 1).get(0);

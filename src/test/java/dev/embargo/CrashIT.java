@@ -141,9 +141,8 @@ class CrashIT {
 
   private static List<Plan> spreadOverThreeSeconds(String prefix, int count, Instant first) {
     return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                new Plan(prefix + i, first.plusMillis(3_000L * i / count), first.plusSeconds(3600)))
+        .mapToObj(i ->
+            new Plan(prefix + i, first.plusMillis(3_000L * i / count), first.plusSeconds(3600)))
         .toList();
   }
 

@@ -174,9 +174,7 @@ class DuplicatesIT {
 
     sandbox.broker().publish(message, message);
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(sandbox.api().list(Map.of("messageId", "bad", "state", "rejected")))
-                .hasSize(2));
+    Wait.untilAsserted(() ->
+        assertThat(sandbox.api().list(Map.of("messageId", "bad", "state", "rejected"))).hasSize(2));
   }
 }

@@ -55,17 +55,16 @@ class EnvelopeChangesIT {
             .id("whole")
             .body(new byte[] {0, -1, 127})
             .headers(headers)
-            .properties(
-                p ->
-                    p.contentType("application/x-thing")
-                        .contentEncoding("identity")
-                        .priority(3)
-                        .correlationId("c")
-                        .replyTo("answers")
-                        .type("thing")
-                        .appId("shop")
-                        .timestamp(Date.from(Instant.ofEpochSecond(1_700_000_000)))
-                        .deliveryMode(2));
+            .properties(p ->
+                p.contentType("application/x-thing")
+                    .contentEncoding("identity")
+                    .priority(3)
+                    .correlationId("c")
+                    .replyTo("answers")
+                    .type("thing")
+                    .appId("shop")
+                    .timestamp(Date.from(Instant.ofEpochSecond(1_700_000_000)))
+                    .deliveryMode(2));
     Inbox inbox = sandbox.broker().inbox("whole");
 
     sandbox.broker().publish(message.via(Broker.OUTBOUND), message);

@@ -134,11 +134,10 @@ class EnvelopeIT {
   private void bind(String queue, String exchange) {
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              channel.queueDeclare(queue, true, false, false, null);
-              return channel.queueBind(queue, exchange, route);
-            });
+        .onChannel(channel -> {
+          channel.queueDeclare(queue, true, false, false, null);
+          return channel.queueBind(queue, exchange, route);
+        });
   }
 
   private void publishBetweenGoodOnes(byte[] routingKey, RawEnvelope odd) throws IOException {

@@ -16,12 +16,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class GivingUpIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .behindProxies()
-                  .env("EMBARGO_RETRY_FIRST_WAIT", "100ms")
-                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "2s"));
+      Sandbox.withService(service ->
+          service
+              .behindProxies()
+              .env("EMBARGO_RETRY_FIRST_WAIT", "100ms")
+              .env("EMBARGO_RETRY_GIVE_UP_AFTER", "2s"));
 
   @Test
   void aMessageWithNoEndThatNoQueueEverTakesFails() {

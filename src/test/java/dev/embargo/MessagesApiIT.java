@@ -34,24 +34,23 @@ class MessagesApiIT {
             .api()
             .request(
                 """
-        {"routingKey": "story.sent", "visibleFrom": "2090-01-03T10:00:00+01:00",
-         "visibleTo": "2090-01-10T09:00:00Z", "payload": {"storyId": 1}}
-        """)
+                {"routingKey": "story.sent", "visibleFrom": "2090-01-03T10:00:00+01:00",
+                 "visibleTo": "2090-01-10T09:00:00Z", "payload": {"storyId": 1}}
+                """)
             .post("/messages");
 
     JsonNode created = expect(201, reply);
     String id = created.path("id").textValue();
     assertThat(reply.header("Location")).endsWith("/api/v1/messages/" + id);
     assertThat(List.of(created, sandbox.api().get(id)))
-        .allSatisfy(
-            record -> {
-              assertThat(record.path("messageId").asText()).isNotBlank();
-              assertThat(record.path("state").asText()).isEqualTo("scheduled");
-              assertThat(record.path("exchange").asText()).isEqualTo("embargo.outbound");
-              assertThat(record.path("routingKey").asText()).isEqualTo("story.sent");
-              assertThat(record.path("visibleFrom").asText()).isEqualTo("2090-01-03T09:00:00Z");
-              assertThat(record.path("visibleTo").asText()).isEqualTo("2090-01-10T09:00:00Z");
-            });
+        .allSatisfy(record -> {
+          assertThat(record.path("messageId").asText()).isNotBlank();
+          assertThat(record.path("state").asText()).isEqualTo("scheduled");
+          assertThat(record.path("exchange").asText()).isEqualTo("embargo.outbound");
+          assertThat(record.path("routingKey").asText()).isEqualTo("story.sent");
+          assertThat(record.path("visibleFrom").asText()).isEqualTo("2090-01-03T09:00:00Z");
+          assertThat(record.path("visibleTo").asText()).isEqualTo("2090-01-10T09:00:00Z");
+        });
   }
 
   @Test
@@ -145,18 +144,17 @@ class MessagesApiIT {
   void pagesHoldEveryMessageOnce() {
     List<String> ids =
         IntStream.range(0, 7)
-            .mapToObj(
-                i ->
-                    sandbox
-                        .api()
-                        .schedule(
-                            Map.of(
-                                "routingKey",
-                                "paged",
-                                "payload",
-                                i,
-                                "visibleFrom",
-                                "2090-01-01T00:00:00Z")))
+            .mapToObj(i ->
+                sandbox
+                    .api()
+                    .schedule(
+                        Map.of(
+                            "routingKey",
+                            "paged",
+                            "payload",
+                            i,
+                            "visibleFrom",
+                            "2090-01-01T00:00:00Z")))
             .toList();
 
     JsonNode firstPage =

@@ -40,12 +40,11 @@ class OrderIT {
     Random random = new Random(1);
     List<Sent> sent =
         IntStream.range(0, MESSAGES)
-            .mapToObj(
-                i ->
-                    new Sent(
-                        "ordered." + random.nextInt(DESTINATIONS),
-                        "m" + i,
-                        first.plusMillis(100L * random.nextInt(10))))
+            .mapToObj(i ->
+                new Sent(
+                    "ordered." + random.nextInt(DESTINATIONS),
+                    "m" + i,
+                    first.plusMillis(100L * random.nextInt(10))))
             .toList();
 
     sandbox
@@ -58,16 +57,15 @@ class OrderIT {
     Map<String, List<Arrival>> arrivals =
         inbox.await(MESSAGES).stream().collect(groupingBy(Arrival::routingKey));
     assertThat(arrivals).hasSize(DESTINATIONS);
-    arrivals.forEach(
-        (routingKey, received) -> {
-          List<String> expected =
-              sent.stream()
-                  .filter(m -> m.routingKey().equals(routingKey))
-                  .sorted(Comparator.comparing(Sent::start))
-                  .map(Sent::id)
-                  .toList();
-          assertThat(received.stream().map(Arrival::messageId).toList()).isEqualTo(expected);
-        });
+    arrivals.forEach((routingKey, received) -> {
+      List<String> expected =
+          sent.stream()
+              .filter(m -> m.routingKey().equals(routingKey))
+              .sorted(Comparator.comparing(Sent::start))
+              .map(Sent::id)
+              .toList();
+      assertThat(received.stream().map(Arrival::messageId).toList()).isEqualTo(expected);
+    });
     assertThat(second.isRunning()).isTrue();
   }
 

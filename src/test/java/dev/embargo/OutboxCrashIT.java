@@ -141,11 +141,10 @@ class OutboxCrashIT {
     shop.awaitEmptyOutbox();
     assertThat(records(routingKey))
         .hasSize(ROWS)
-        .allSatisfy(
-            record -> {
-              assertThat(record.path("state").asText()).isEqualTo("scheduled");
-              assertThat(record.path("repeats").asInt()).isZero();
-            });
+        .allSatisfy(record -> {
+          assertThat(record.path("state").asText()).isEqualTo("scheduled");
+          assertThat(record.path("repeats").asInt()).isZero();
+        });
   }
 
   private static List<JsonNode> records(String routingKey) {

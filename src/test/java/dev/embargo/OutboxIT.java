@@ -173,10 +173,9 @@ class OutboxIT {
     JsonNode record = sandbox.api().awaitByMessageId(token, "rejected");
     assertThat(inbox.awaitOne().messageId()).isEqualTo("small");
     assertThat(record.path("reason").asText()).contains("embargo.limits.body", "parked");
-    Wait.untilAsserted(
-        () ->
-            assertThat(shop.database().column("SELECT id FROM embargo_outbox WHERE parked"))
-                .containsExactly(record.path("value").asText()));
+    Wait.untilAsserted(() ->
+        assertThat(shop.database().column("SELECT id FROM embargo_outbox WHERE parked"))
+            .containsExactly(record.path("value").asText()));
 
     shop.database()
         .execute("UPDATE embargo_outbox SET payload_text = 'less', parked = false WHERE parked");

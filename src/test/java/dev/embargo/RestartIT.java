@@ -70,12 +70,11 @@ class RestartIT {
   private static void takeFromIntakeAndLoseTheChannel() {
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              CompletableFuture<String> received = new CompletableFuture<>();
-              channel.basicConsume(
-                  Broker.INTAKE, false, (tag, delivery) -> received.complete(tag), tag -> {});
-              return received.get(Wait.PATIENCE.toSeconds(), SECONDS);
-            });
+        .onChannel(channel -> {
+          CompletableFuture<String> received = new CompletableFuture<>();
+          channel.basicConsume(
+              Broker.INTAKE, false, (tag, delivery) -> received.complete(tag), tag -> {});
+          return received.get(Wait.PATIENCE.toSeconds(), SECONDS);
+        });
   }
 }

@@ -83,16 +83,15 @@ class RetriesIT {
   void aFullQueueGetsTheMessageOnceItHasRoom() {
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              channel.queueDeclare(
-                  "full",
-                  true,
-                  false,
-                  false,
-                  Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
-              return channel.queueBind("full", Broker.OUTBOUND, "full");
-            });
+        .onChannel(channel -> {
+          channel.queueDeclare(
+              "full",
+              true,
+              false,
+              false,
+              Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+          return channel.queueBind("full", Broker.OUTBOUND, "full");
+        });
     sandbox.broker().publish(AmqpMessage.to("full").via(Broker.OUTBOUND).id("filler"));
     String id =
         sandbox.api().schedule(Map.of("routingKey", "full", "messageId", "refused", "payload", 1));
@@ -115,11 +114,10 @@ class RetriesIT {
 
     sandbox.broker().publish(AmqpMessage.to("circle").id("circle"));
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(sandbox.api().list(Map.of("messageId", "circle")))
-                .extracting(record -> record.path("state").asText())
-                .containsExactlyInAnyOrder("delivered", "rejected"));
+    Wait.untilAsserted(() ->
+        assertThat(sandbox.api().list(Map.of("messageId", "circle")))
+            .extracting(record -> record.path("state").asText())
+            .containsExactlyInAnyOrder("delivered", "rejected"));
     JsonNode rejected =
         sandbox.api().list(Map.of("messageId", "circle", "state", "rejected")).get(0);
     assertThat(rejected.path("reason").asText()).containsIgnoringCase("loop");
@@ -130,20 +128,19 @@ class RetriesIT {
     Instant start = inSeconds(3);
     List<String> ids =
         Stream.of("before", "damaged", "after")
-            .map(
-                name ->
-                    sandbox
-                        .api()
-                        .schedule(
-                            Map.of(
-                                "routingKey",
-                                "rows",
-                                "messageId",
-                                name,
-                                "payload",
-                                1,
-                                "visibleFrom",
-                                start)))
+            .map(name ->
+                sandbox
+                    .api()
+                    .schedule(
+                        Map.of(
+                            "routingKey",
+                            "rows",
+                            "messageId",
+                            name,
+                            "payload",
+                            1,
+                            "visibleFrom",
+                            start)))
             .toList();
     sandbox
         .database()

@@ -27,25 +27,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SourcesIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .env(
-                      "QUARKUS_CONFIG_LOCATIONS",
-                      "examples/story-feed/embargo.properties,examples/delayed-exchange/embargo.properties")
-                  .env("EMBARGO_SOURCES_OFFERS_EXCHANGE", "shop")
-                  .env("EMBARGO_SOURCES_OFFERS_ROUTING_KEYS", "offer.*,sale")
-                  .env("EMBARGO_SOURCES_OFFERS_TARGET_EXCHANGE", "shop")
-                  .env("EMBARGO_SOURCES_OFFERS_TARGET_ROUTING_KEY", "live")
-                  .env("EMBARGO_SOURCES_OFFERS_FROM", "/opens")
-                  .env("EMBARGO_SOURCES_OFFERS_TO", "header:closes")
-                  .env("EMBARGO_SOURCES_OFFERS_KEY", "/offer/id")
-                  .env("EMBARGO_SOURCES_OFFERS_TENANT", "shop")
-                  .env("EMBARGO_SOURCES_OFFERS_ZONE", "Asia/Tokyo")
-                  .env("EMBARGO_SOURCES_OFFERS_DEFAULT_WINDOW", "2h")
-                  .env("EMBARGO_SOURCES_OFFERS_REQUIRE_WINDOW", "true")
-                  .env("EMBARGO_SOURCES_LATE_EXCHANGE", "late")
-                  .env("EMBARGO_SOURCES_INTAKE_ZONE", "UTC"));
+      Sandbox.withService(replica ->
+          replica
+              .env(
+                  "QUARKUS_CONFIG_LOCATIONS",
+                  "examples/story-feed/embargo.properties,examples/delayed-exchange/embargo.properties")
+              .env("EMBARGO_SOURCES_OFFERS_EXCHANGE", "shop")
+              .env("EMBARGO_SOURCES_OFFERS_ROUTING_KEYS", "offer.*,sale")
+              .env("EMBARGO_SOURCES_OFFERS_TARGET_EXCHANGE", "shop")
+              .env("EMBARGO_SOURCES_OFFERS_TARGET_ROUTING_KEY", "live")
+              .env("EMBARGO_SOURCES_OFFERS_FROM", "/opens")
+              .env("EMBARGO_SOURCES_OFFERS_TO", "header:closes")
+              .env("EMBARGO_SOURCES_OFFERS_KEY", "/offer/id")
+              .env("EMBARGO_SOURCES_OFFERS_TENANT", "shop")
+              .env("EMBARGO_SOURCES_OFFERS_ZONE", "Asia/Tokyo")
+              .env("EMBARGO_SOURCES_OFFERS_DEFAULT_WINDOW", "2h")
+              .env("EMBARGO_SOURCES_OFFERS_REQUIRE_WINDOW", "true")
+              .env("EMBARGO_SOURCES_LATE_EXCHANGE", "late")
+              .env("EMBARGO_SOURCES_INTAKE_ZONE", "UTC"));
 
   private static final String STORY_START = "2030-01-03T09:00:00Z";
   private static final String STORY_END = "2030-01-10T09:00:00Z";

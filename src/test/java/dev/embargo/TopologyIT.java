@@ -71,10 +71,9 @@ class TopologyIT {
   private static void assertThatAMessageCrosses(String id) {
     Inbox inbox = sandbox.broker().inbox(id);
     // The binding follows the declaration by a moment, and until then a publish is returned.
-    Wait.untilAsserted(
-        () ->
-            assertThatNoException()
-                .isThrownBy(() -> sandbox.broker().publish(AmqpMessage.to(id).id(id))));
+    Wait.untilAsserted(() ->
+        assertThatNoException()
+            .isThrownBy(() -> sandbox.broker().publish(AmqpMessage.to(id).id(id))));
     assertThat(inbox.awaitOne().messageId()).isEqualTo(id);
   }
 

@@ -31,17 +31,16 @@ class VirtualHostsIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service -> {
-            second = new Broker(SECOND);
-            return service
-                .env("EMBARGO_VIRTUAL_HOSTS", SECOND + ", missing")
-                .env("EMBARGO_SOURCES_FEED_EXCHANGE", "amq.topic")
-                .env("EMBARGO_SOURCES_FEED_VHOST", SECOND)
-                .withToken("desk", "operator")
-                .withToken("tied", "operator")
-                .env("EMBARGO_TOKENS_TIED_VHOST", SECOND);
-          });
+      Sandbox.withService(service -> {
+        second = new Broker(SECOND);
+        return service
+            .env("EMBARGO_VIRTUAL_HOSTS", SECOND + ", missing")
+            .env("EMBARGO_SOURCES_FEED_EXCHANGE", "amq.topic")
+            .env("EMBARGO_SOURCES_FEED_VHOST", SECOND)
+            .withToken("desk", "operator")
+            .withToken("tied", "operator")
+            .env("EMBARGO_TOKENS_TIED_VHOST", SECOND);
+      });
 
   private final Broker first = sandbox.broker();
   private final Http http = sandbox.http().with(Replica.secretOf("desk"));

@@ -191,11 +191,10 @@ class WindowIT {
   void aReleasedMessageDoesNotWaitInAQueueBeyondItsEnd() {
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              channel.queueDeclare("unread", true, false, false, null);
-              return channel.queueBind("unread", Broker.OUTBOUND, "unread");
-            });
+        .onChannel(channel -> {
+          channel.queueDeclare("unread", true, false, false, null);
+          return channel.queueBind("unread", Broker.OUTBOUND, "unread");
+        });
     Instant end = inSeconds(5);
     sandbox.broker().publish(AmqpMessage.to("unread").id("unread").visibleTo(end));
     sandbox.api().awaitByMessageId("unread", "delivered");

@@ -12,7 +12,7 @@
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>3.5.0</version>
+        <version>4.2.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -23,7 +23,7 @@
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-stream-binder-rabbit</artifactId>
-      <version>4.3.0</version>
+      <version>5.1.1</version>
     </dependency>
   </dependencies>
 </project>

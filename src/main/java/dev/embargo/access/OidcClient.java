@@ -32,7 +32,7 @@ public record OidcClient(String id, List<String> audiences, List<String> further
   public @Nullable String audienceToAskFor() {
     return audiences.isEmpty() || audiences.contains(id) || audiences.contains("any")
         ? null
-        : audiences.get(0);
+        : audiences.getFirst();
   }
 
   Stream<String> names() {

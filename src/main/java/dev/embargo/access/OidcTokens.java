@@ -48,11 +48,10 @@ final class OidcTokens implements SecurityIdentityAugmentor {
   public Uni<SecurityIdentity> augment(
       SecurityIdentity identity, AuthenticationRequestContext context) {
     return Uni.createFrom()
-        .item(
-            () ->
-                identity.getPrincipal() instanceof JsonWebToken token
-                    ? holderOf(token, identity.getRoles())
-                    : identity);
+        .item(() ->
+            identity.getPrincipal() instanceof JsonWebToken token
+                ? holderOf(token, identity.getRoles())
+                : identity);
   }
 
   private SecurityIdentity holderOf(JsonWebToken token, Set<String> rolesAtThePath) {

@@ -57,14 +57,15 @@ final class Batch {
   }
 
   AdmissionResult apply(Instruction instruction) {
-    if (instruction instanceof Instruction.Schedule message) {
-      return schedule(
-          message, new MessageRow.Origin(now, message.wayIn(), 0, message.sender(), null));
-    }
-    if (instruction instanceof Instruction.Cancel cancel) {
-      return cancel(cancel);
-    }
-    Instruction.Reject reject = (Instruction.Reject) instruction;
+    return switch (instruction) {
+      case Instruction.Schedule message ->
+          schedule(message, new MessageRow.Origin(now, message.wayIn(), 0, message.sender(), null));
+      case Instruction.Cancel cancel -> cancel(cancel);
+      case Instruction.Reject reject -> reject(reject);
+    };
+  }
+
+  private AdmissionResult reject(Instruction.Reject reject) {
     ScheduleKey claimed = reject.keyThroughGateway();
     return claimed != null && existing.under(claimed).isForeignTo(reject.addressing().destination())
         ? rejections.turnAwayFromKey(reject)
@@ -211,7 +212,7 @@ final class Batch {
     // What waits for a person is discarded, or a later retry would send what has been cancelled.
     List<Long> others =
         new ArrayList<>(
-            key.takeRejected(ifForeign == null ? any -> true : reachOf(ifForeign.addressing())));
+            key.takeRejected(ifForeign == null ? _ -> true : reachOf(ifForeign.addressing())));
     key.closingEvents.forEach(event -> others.add(event.messageId()));
     others.forEach(id -> changes.cancel(id, cancel.wayIn()));
     key.closingEvents.clear();
@@ -228,7 +229,7 @@ final class Batch {
       changes.retire(latest);
     }
     if (!others.isEmpty()) {
-      return new AdmissionResult.Cancelled(others.get(others.size() - 1));
+      return new AdmissionResult.Cancelled(others.getLast());
     }
     return latest == null ? nothingUnderKey() : latest.asRepeat();
   }
@@ -258,6 +259,6 @@ final class Batch {
   private static Predicate<String> reachOf(Addressing addressing) {
     return addressing.source().equals(Source.GATEWAY)
         ? addressing.destination().exchange()::equals
-        : any -> true;
+        : _ -> true;
   }
 }

@@ -57,7 +57,7 @@ final class Changes {
   }
 
   void cancel(long id, String sender) {
-    cancelledBySender.computeIfAbsent(sender, any -> new HashSet<>()).add(id);
+    cancelledBySender.computeIfAbsent(sender, _ -> new HashSet<>()).add(id);
   }
 
   /** A message of this batch that ends in it never gets a timer. */

@@ -36,7 +36,7 @@ final class ExistingMessages {
   private final Map<ScheduleKey, KeyState> byKey = new HashMap<>();
 
   KeyState under(ScheduleKey key) {
-    return byKey.computeIfAbsent(key, any -> new KeyState());
+    return byKey.computeIfAbsent(key, _ -> new KeyState());
   }
 
   /** Leaves out the rejected message {@code readmitted}, which is not its own predecessor. */

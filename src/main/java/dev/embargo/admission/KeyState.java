@@ -103,8 +103,7 @@ final class KeyState {
     if (latest != null && latest.state == State.FAILED && now < latest.window.end()) {
       return new Inheritance(new Window(now, latest.window.end()), latest.onClose);
     }
-    ClosingEventTable.Waiting closing =
-        closingEvents.isEmpty() ? null : closingEvents.get(closingEvents.size() - 1);
+    ClosingEventTable.Waiting closing = closingEvents.isEmpty() ? null : closingEvents.getLast();
     // One that is due belongs to a story that is over, however long its destination keeps it
     // waiting.
     if (closing == null || closing.startsAt() <= now) {

@@ -26,15 +26,14 @@ public final class Previews {
   }
 
   public Preview of(Instruction instruction) {
-    return database.transaction(
-        tx -> {
-          ExistingMessages existing = ExistingMessages.read(tx, List.of(instruction), 0);
-          long now = ClockReading.now(tx);
-          Batch batch =
-              new Batch(
-                  existing, sources, new MessageTable.Reservation(now, 0), Admission.Unfit.REFUSE);
-          AdmissionResult result = batch.apply(instruction);
-          return new Preview(now, result, batch.changes.replaced.stream().findFirst().orElse(null));
-        });
+    return database.transaction(tx -> {
+      ExistingMessages existing = ExistingMessages.read(tx, List.of(instruction), 0);
+      long now = ClockReading.now(tx);
+      Batch batch =
+          new Batch(
+              existing, sources, new MessageTable.Reservation(now, 0), Admission.Unfit.REFUSE);
+      AdmissionResult result = batch.apply(instruction);
+      return new Preview(now, result, batch.changes.replaced.stream().findFirst().orElse(null));
+    });
   }
 }

@@ -22,18 +22,16 @@ public final class RepeatedRequests {
   }
 
   public AdmissionResult admit(Instruction instruction, String requestKey) {
-    return database.transaction(
-        tx ->
-            RequestKeys.find(tx, requestKey)
-                .<AdmissionResult>map(
-                    first ->
-                        new AdmissionResult.Repeat(first.id(), first.messageId(), first.state()))
-                .orElseGet(() -> admitFirst(tx, instruction, requestKey)));
+    return database.transaction(tx ->
+        RequestKeys.find(tx, requestKey)
+            .<AdmissionResult>map(
+                first -> new AdmissionResult.Repeat(first.id(), first.messageId(), first.state()))
+            .orElseGet(() -> admitFirst(tx, instruction, requestKey)));
   }
 
   private AdmissionResult admitFirst(Tx tx, Instruction instruction, String requestKey) {
     AdmissionResult result =
-        admission.admit(tx, List.of(instruction), Admission.Unfit.REFUSE).get(0);
+        admission.admit(tx, List.of(instruction), Admission.Unfit.REFUSE).getFirst();
     if (result instanceof AdmissionResult.Stored) {
       RequestKeys.remember(tx, requestKey, result.id());
     }

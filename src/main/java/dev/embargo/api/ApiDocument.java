@@ -21,10 +21,9 @@ public final class ApiDocument implements OASFilter {
   public ApiDocument(IndexView index) {
     filtered =
         index.getAnnotations(TakesFilters.class).stream()
-            .map(
-                mark ->
-                    mark.target()
-                        .annotation(org.eclipse.microprofile.openapi.annotations.Operation.class))
+            .map(mark ->
+                mark.target()
+                    .annotation(org.eclipse.microprofile.openapi.annotations.Operation.class))
             .map(operation -> operation.value("summary").asString())
             .collect(Collectors.toSet());
   }
@@ -49,10 +48,8 @@ public final class ApiDocument implements OASFilter {
   private static void addProblem(Operation operation) {
     Schema problem = OASFactory.createSchema().addType(Schema.SchemaType.OBJECT);
     Stream.of("type", "title", "detail", "code", "field", "value")
-        .forEach(
-            name ->
-                problem.addProperty(
-                    name, OASFactory.createSchema().addType(Schema.SchemaType.STRING)));
+        .forEach(name ->
+            problem.addProperty(name, OASFactory.createSchema().addType(Schema.SchemaType.STRING)));
     problem.addProperty("status", OASFactory.createSchema().addType(Schema.SchemaType.INTEGER));
     operation.getResponses().removeAPIResponse("400");
     operation

@@ -76,7 +76,7 @@ public final class DestinationsResource {
         routingKey,
         conditions,
         requests.read(body, DestinationRequest.class),
-        field -> true);
+        _ -> true);
   }
 
   @PATCH
@@ -107,7 +107,7 @@ public final class DestinationsResource {
       @QueryParam("exchange") @Nullable String exchange,
       @QueryParam("routingKey") @Nullable String routingKey,
       @BeanParam Preconditions conditions) {
-    return apply(vhost, exchange, routingKey, conditions, DestinationRequest.BLANK, field -> true);
+    return apply(vhost, exchange, routingKey, conditions, DestinationRequest.BLANK, _ -> true);
   }
 
   private Response apply(

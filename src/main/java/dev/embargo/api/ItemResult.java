@@ -19,26 +19,29 @@ public record ItemResult(
   private static final int OK = 200;
 
   static ItemResult of(AdmissionResult result, boolean withContent) {
-    if (result instanceof AdmissionResult.Refused refused) {
-      return of(refused.refusal(), withContent);
-    }
-    String id = Long.toString(result.id());
-    if (result instanceof AdmissionResult.Stored stored) {
-      return new ItemResult(
-          CREATED, id, stored.message().content().messageId(), stored.state().label(), null);
-    }
-    if (result instanceof AdmissionResult.Repeat repeat) {
-      return repeat.state() == State.CANCELLED
-          ? of(
+    return switch (result) {
+      case AdmissionResult.Refused refused -> of(refused.refusal(), withContent);
+      case AdmissionResult.Stored stored ->
+          new ItemResult(
+              CREATED,
+              Long.toString(stored.id()),
+              stored.message().content().messageId(),
+              stored.state().label(),
+              null);
+      case AdmissionResult.Repeat repeat when repeat.state() == State.CANCELLED ->
+          of(
               Refusal.of(
                   Refusal.Kind.CONFLICT,
                   "This repeats, or is no newer than, message "
-                      + id
+                      + repeat.id()
                       + ", which was cancelled; it will not be sent"),
-              withContent)
-          : new ItemResult(OK, id, repeat.messageId(), repeat.state().label(), null);
-    }
-    return new ItemResult(OK, id, null, null, null);
+              withContent);
+      case AdmissionResult.Repeat repeat ->
+          new ItemResult(
+              OK, Long.toString(repeat.id()), repeat.messageId(), repeat.state().label(), null);
+      case AdmissionResult.Cancelled cancelled ->
+          new ItemResult(OK, Long.toString(cancelled.id()), null, null, null);
+    };
   }
 
   private static ItemResult of(Refusal refusal, boolean withContent) {

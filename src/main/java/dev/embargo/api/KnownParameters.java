@@ -20,22 +20,20 @@ public final class KnownParameters {
   @ServerRequestFilter
   public void check(UriInfo uri, ResourceInfo resource) {
     uri.getQueryParameters()
-        .forEach(
-            (name, values) -> {
-              List<String> known =
-                  declared.computeIfAbsent(
-                      resource.getResourceMethod(), KnownParameters::declaredBy);
-              if (!known.contains(name)) {
-                throw Refusal.invalid(
-                    name,
-                    null,
-                    "is not a parameter of this route, which takes "
-                        + (known.isEmpty() ? "none" : String.join(", ", known)));
-              }
-              if (values.size() > 1) {
-                throw Refusal.invalid(name, null, "is given twice");
-              }
-            });
+        .forEach((name, values) -> {
+          List<String> known =
+              declared.computeIfAbsent(resource.getResourceMethod(), KnownParameters::declaredBy);
+          if (!known.contains(name)) {
+            throw Refusal.invalid(
+                name,
+                null,
+                "is not a parameter of this route, which takes "
+                    + (known.isEmpty() ? "none" : String.join(", ", known)));
+          }
+          if (values.size() > 1) {
+            throw Refusal.invalid(name, null, "is given twice");
+          }
+        });
   }
 
   private static List<String> declaredBy(Method route) {

@@ -83,9 +83,8 @@ public final class PayloadResource {
   private byte[] piece(MessageRecord message, int offset) {
     return database
         .statements(tx -> BodyPieces.read(tx, message, offset))
-        .orElseThrow(
-            () ->
-                Refusal.of(
-                    Refusal.Kind.UNAVAILABLE, "The message changed while it was read; ask again"));
+        .orElseThrow(() ->
+            Refusal.of(
+                Refusal.Kind.UNAVAILABLE, "The message changed while it was read; ask again"));
   }
 }

@@ -98,23 +98,22 @@ public final class ReadingsResource {
             size + 1);
     Caller caller = callers.current();
     List<Reading> found =
-        database.statements(
-            tx -> {
-              if (id != null) {
-                Scope scope = callers.scope(vhost, tenant);
-                return ReadingTable.ofMessage(tx, Ids.parse(id), scope, page);
-              }
-              return key != null
-                  ? ReadingTable.underKey(tx, lookups.key(key, vhost, tenant, caller), page)
-                  : ReadingTable.ofSchedule(
-                      tx,
-                      lookups.key(
-                          limits.checkedName("schedule", Objects.requireNonNull(schedule)),
-                          vhost,
-                          tenant,
-                          caller),
-                      page);
-            });
+        database.statements(tx -> {
+          if (id != null) {
+            Scope scope = callers.scope(vhost, tenant);
+            return ReadingTable.ofMessage(tx, Ids.parse(id), scope, page);
+          }
+          return key != null
+              ? ReadingTable.underKey(tx, lookups.key(key, vhost, tenant, caller), page)
+              : ReadingTable.ofSchedule(
+                  tx,
+                  lookups.key(
+                      limits.checkedName("schedule", Objects.requireNonNull(schedule)),
+                      vhost,
+                      tenant,
+                      caller),
+                  page);
+        });
     return new ReadingPage(
         found.stream().limit(size).map(ReadingView::of).toList(),
         found.size() > size ? Long.toString(found.get(size - 1).number()) : null);

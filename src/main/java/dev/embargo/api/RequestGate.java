@@ -70,7 +70,7 @@ public class RequestGate {
     Work declared = route.getAnnotation(Work.class);
     Work.Kind kind = declared == null ? Work.Kind.SMALL : declared.value();
     var context = (ResteasyReactiveRequestContext) container.getServerRequestContext();
-    context.registerCompletionCallback(failure -> inHand.decrementAndGet());
+    context.registerCompletionCallback(_ -> inHand.decrementAndGet());
     if (inHand.incrementAndGet() > MOST_REQUESTS) {
       http.request().resume();
       throw busy();

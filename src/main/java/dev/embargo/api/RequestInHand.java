@@ -70,7 +70,7 @@ final class RequestInHand implements ServerHttpRequest.ReadCallback {
 
   /** Completes when the request may be worked on, or fails with a {@link Refusal}. */
   Uni<Void> begin(boolean withBody) {
-    context.registerCompletionCallback(failure -> eventLoop.runOnContext(now -> finish()));
+    context.registerCompletionCallback(_ -> eventLoop.runOnContext(now -> finish()));
     cancelLook = context.registerTimer(LOOK_EVERY_MILLIS, this::look);
     if (withBody && largest > gate.largestRequest(kind)) {
       refuse(gate.tooLarge(kind));
@@ -198,7 +198,7 @@ final class RequestInHand implements ServerHttpRequest.ReadCallback {
     if (http.request().version() == HttpVersion.HTTP_2) {
       http.response().reset();
     } else {
-      var unused = ((ConnectionBase) http.request().connection()).channelHandlerContext().close();
+      var _ = ((ConnectionBase) http.request().connection()).channelHandlerContext().close();
     }
   }
 

@@ -77,9 +77,8 @@ public final class TopologyResource {
         sources.all().stream().anyMatch(Source::isGateway),
         sources.hosts().all().stream()
             .filter(caller.scope(null, null)::covers)
-            .map(
-                host ->
-                    new HostView(host.name(), sources.on(host).stream().map(this::view).toList()))
+            .map(host ->
+                new HostView(host.name(), sources.on(host).stream().map(this::view).toList()))
             .toList());
   }
 

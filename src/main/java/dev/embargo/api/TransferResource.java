@@ -69,7 +69,7 @@ public final class TransferResource {
       @QueryParam(ENDED) @DefaultValue("false") String ended, @Context UriInfo uri) {
     Caller caller = callers.current();
     Map<String, String> filter = new HashMap<>();
-    uri.getQueryParameters().forEach((name, values) -> filter.put(name, values.get(0)));
+    uri.getQueryParameters().forEach((name, values) -> filter.put(name, values.getFirst()));
     filter.remove(ENDED);
     Exporter.Export export = exporter.prepare(filter, Flags.isOn(ENDED, ended), caller);
     LOG.infof("An export by %s begins", caller.name());

@@ -44,7 +44,7 @@ public final class EventSender implements AutoCloseable {
     Link opened = host.broker().connect("events", (bodySize, envelopeSize) -> false);
     link = opened;
     // A write to a blocked connection would wait for as long as the alarm lasts.
-    opened.connection().addBlockedListener(reason -> opened.wire().close(), () -> {});
+    opened.connection().addBlockedListener(_ -> opened.wire().close(), () -> {});
     Channel confirmed = opened.connection().createChannel();
     confirmed.confirmSelect();
     channel = confirmed;

@@ -98,7 +98,7 @@ public final class Subscription implements AutoCloseable {
       throw new Unavailable(why);
     }
     if (!batch.isEmpty()
-        && System.nanoTime() - batch.get(0).receivedNanos()
+        && System.nanoTime() - batch.getFirst().receivedNanos()
             > Broker.PRESUMED_DEAD_AFTER.toNanos()) {
       throw new Unavailable("deliveries were in hand for too long");
     }

@@ -65,11 +65,10 @@ public final class Topology {
       sources.on(host).forEach(this::source);
     }
     if (settings.demoQueue() && host.equals(sources.hosts().byDefault())) {
-      declarations.add(
-          channels ->
-              channels
-                  .get()
-                  .queueDeclare(names.demo(), true, false, false, Map.of("x-max-length", 100)));
+      declarations.add(channels ->
+          channels
+              .get()
+              .queueDeclare(names.demo(), true, false, false, Map.of("x-max-length", 100)));
       bind(names.demo(), names.outbound(), "demo.#");
     }
   }

@@ -45,12 +45,11 @@ final class CsvColumns {
         .filter(field -> !field.isEmpty())
         .forEach(field -> known.put(plain(field), field));
     leavesOutUnknown = LEFT_OUT.equals(chosen.get(ALL_UNKNOWN));
-    chosen.forEach(
-        (name, field) -> {
-          if (!name.equals(ALL_UNKNOWN)) {
-            renamed.put(plain(name), field.equals(LEFT_OUT) ? field : checked(field));
-          }
-        });
+    chosen.forEach((name, field) -> {
+      if (!name.equals(ALL_UNKNOWN)) {
+        renamed.put(plain(name), field.equals(LEFT_OUT) ? field : checked(field));
+      }
+    });
   }
 
   /** The field that an option names. */

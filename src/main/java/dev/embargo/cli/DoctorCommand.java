@@ -95,10 +95,9 @@ final class DoctorCommand implements Callable<Integer> {
               Json.list(host.path("sources")),
               waiting.stream()
                   .filter(record -> record.path("vhost").asText(byDefault).equals(vhost))
-                  .map(
-                      record ->
-                          new Destination(
-                              record.path("exchange").asText(), record.path("routingKey").asText()))
+                  .map(record ->
+                      new Destination(
+                          record.path("exchange").asText(), record.path("routingKey").asText()))
                   .distinct()
                   .toList()));
     }

@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
@@ -120,19 +121,19 @@ public final class EmbargoCommand {
   }
 
   private static int failed(Exception thrown, CommandLine command) throws Exception {
-    Exception cause = thrown instanceof UncheckedIOException io ? io.getCause() : thrown;
-    Failure failure;
-    if (cause instanceof Failure known) {
-      failure = known;
-    } else if (cause instanceof NoSuchFileException missing) {
-      failure = Failure.wrongUse("There is no file or folder for " + missing.getFile() + ".");
-    } else if (cause instanceof AccessDeniedException denied) {
-      failure = Failure.wrongUse("You have no access to " + denied.getFile() + ".");
-    } else if (cause instanceof IOException) {
-      failure = Failure.incomplete("Reading or writing failed: " + cause.getMessage());
-    } else {
-      throw thrown;
-    }
+    Exception cause =
+        thrown instanceof UncheckedIOException io ? Objects.requireNonNull(io.getCause()) : thrown;
+    Failure failure =
+        switch (cause) {
+          case Failure known -> known;
+          case NoSuchFileException missing ->
+              Failure.wrongUse("There is no file or folder for " + missing.getFile() + ".");
+          case AccessDeniedException denied ->
+              Failure.wrongUse("You have no access to " + denied.getFile() + ".");
+          case IOException _ ->
+              Failure.incomplete("Reading or writing failed: " + cause.getMessage());
+          default -> throw thrown;
+        };
     command.getErr().println(Terminal.printable(failure.sentence()));
     return failure.exitCode();
   }

@@ -57,7 +57,7 @@ abstract class MessageCommands implements Callable<Integer> {
         if (holders.exitCode() != 0 && holders.values().isEmpty()) {
           return holders.exitCode();
         }
-        services.urls = List.of(holders.values().get(0).service().url());
+        services.urls = List.of(holders.values().getFirst().service().url());
       }
       Services.Answers<Found> answers = everywhere("DELETE");
       for (Found found : answers.values()) {

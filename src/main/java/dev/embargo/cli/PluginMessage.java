@@ -29,7 +29,7 @@ record PluginMessage(
   static PluginMessage parse(String line) {
     List<String> words = List.of(line.split(" ", -1));
     return new PluginMessage(
-        Long.parseLong(words.get(0)),
+        Long.parseLong(words.getFirst()),
         words.get(1),
         text(words.get(2)),
         text(words.get(3)),
@@ -52,7 +52,7 @@ record PluginMessage(
             .put("wayIn", "the delayed-exchange plugin")
             .put("vhost", vhost)
             .put("exchange", exchange)
-            .put("routingKey", routingKeys.get(0))
+            .put("routingKey", routingKeys.getFirst())
             .put("visibleFrom", Instant.ofEpochMilli(due).toString())
             .put("envelope", routingKeys.size() == 1 ? envelope : withBlindCopies())
             .put("payloadBase64", body));

@@ -120,7 +120,7 @@ final class PluginMoveCommand implements Callable<Integer> {
       if (page.isEmpty()) {
         return before;
       }
-      before = page.get(page.size() - 1).due();
+      before = page.getLast().due();
       List<PluginMessage> held = handover.held(page);
       if (!dryRun) {
         long gone = table.remove(node, held);

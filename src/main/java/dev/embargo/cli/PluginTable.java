@@ -58,7 +58,7 @@ record PluginTable(Rabbitmqctl rabbitmqctl) {
     ByteBuffer ids = ByteBuffer.allocate(messages.size() * (Long.BYTES + ID_BYTES));
     messages.forEach(message -> ids.putLong(message.due()).put(base64.decode(message.id())));
     String moved = "Moved = \"" + Base64.getEncoder().encodeToString(ids.array()) + "\",\n";
-    return Long.parseLong(evaluate(bind(node) + moved, "plugin-remove.erl", "removed ").get(0));
+    return Long.parseLong(evaluate(bind(node) + moved, "plugin-remove.erl", "removed ").getFirst());
   }
 
   /** As numbers, so that no name needs quoting. */

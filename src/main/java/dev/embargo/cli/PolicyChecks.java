@@ -27,10 +27,9 @@ record PolicyChecks(Definitions definitions, Deployment deployment) {
         boolean keepsDeadLetters = queue.path("arguments").has("x-dead-letter-strategy");
         Stream.of(policies(), operatorPolicies())
             .flatMap(kind -> inForce(kind, name, FOR_OUR_QUEUES).stream())
-            .forEach(
-                policy ->
-                    harmful(policy.path("definition"), keepsDeadLetters)
-                        .forEach(key -> findings.add(dropping(policy, key))));
+            .forEach(policy ->
+                harmful(policy.path("definition"), keepsDeadLetters)
+                    .forEach(key -> findings.add(dropping(policy, key))));
       }
     }
     return findings;
@@ -38,12 +37,11 @@ record PolicyChecks(Definitions definitions, Deployment deployment) {
 
   private static List<String> harmful(JsonNode definition, boolean keepsDeadLetters) {
     return definition.properties().stream()
-        .filter(
-            entry ->
-                entry.getKey().equals("expires")
-                    || (entry.getKey().equals("overflow")
-                        && entry.getValue().asText().equals("drop-head"))
-                    || (!keepsDeadLetters && LIMITS.contains(entry.getKey())))
+        .filter(entry ->
+            entry.getKey().equals("expires")
+                || (entry.getKey().equals("overflow")
+                    && entry.getValue().asText().equals("drop-head"))
+                || (!keepsDeadLetters && LIMITS.contains(entry.getKey())))
         .map(entry -> entry.getKey() + ": " + entry.getValue().asText())
         .toList();
   }
@@ -101,15 +99,14 @@ record PolicyChecks(Definitions definitions, Deployment deployment) {
   private List<JsonNode> operatorPolicies() {
     return definitions.on(deployment.vhost(), "parameters").stream()
         .filter(parameter -> parameter.path("component").asText().equals("operator_policy"))
-        .<JsonNode>map(
-            parameter -> {
-              var policy = Json.object().put("name", Definitions.name(parameter));
-              parameter
-                  .path("value")
-                  .properties()
-                  .forEach(field -> policy.set(field.getKey(), field.getValue()));
-              return policy;
-            })
+        .<JsonNode>map(parameter -> {
+          var policy = Json.object().put("name", Definitions.name(parameter));
+          parameter
+              .path("value")
+              .properties()
+              .forEach(field -> policy.set(field.getKey(), field.getValue()));
+          return policy;
+        })
         .toList();
   }
 

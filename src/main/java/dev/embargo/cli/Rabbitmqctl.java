@@ -32,7 +32,8 @@ final class Rabbitmqctl {
     try {
       process = new ProcessBuilder(words).start();
     } catch (IOException missing) {
-      throw Failure.wrongUse(words.get(0) + " cannot be run; say where it is with --rabbitmqctl.");
+      throw Failure.wrongUse(
+          words.getFirst() + " cannot be run; say where it is with --rabbitmqctl.");
     }
     var feeding = CompletableFuture.runAsync(() -> feed(process, input), Rabbitmqctl::onOwnThread);
     var complaint =

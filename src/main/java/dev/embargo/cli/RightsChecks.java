@@ -31,32 +31,30 @@ record RightsChecks(Definitions definitions, Deployment deployment) {
     }
     List<Finding> findings = new ArrayList<>();
     needed()
-        .forEach(
-            (right, names) -> {
-              List<String> lacking =
-                  names.stream().filter(name -> !allows(granted.get(0), right, name)).toList();
-              if (!lacking.isEmpty()) {
-                findings.add(
-                    missing(
-                        user,
-                        right + " on " + String.join(", ", lacking),
-                        "rabbitmqctl set_permissions"));
-              }
-            });
+        .forEach((right, names) -> {
+          List<String> lacking =
+              names.stream().filter(name -> !allows(granted.getFirst(), right, name)).toList();
+          if (!lacking.isEmpty()) {
+            findings.add(
+                missing(
+                    user,
+                    right + " on " + String.join(", ", lacking),
+                    "rabbitmqctl set_permissions"));
+          }
+        });
     for (JsonNode topic : granted("topic_permissions", user)) {
       deployment.waiting().stream()
           .filter(target -> target.exchange().equals(topic.path("exchange").asText()))
           .filter(target -> !allows(topic, WRITE, target.routingKey()))
           .findFirst()
-          .ifPresent(
-              target ->
-                  findings.add(
-                      missing(
-                          user,
-                          "write on %s with '%s'".formatted(target.exchange(), target.routingKey()),
-                          "rabbitmqctl set_topic_permissions")));
+          .ifPresent(target ->
+              findings.add(
+                  missing(
+                      user,
+                      "write on %s with '%s'".formatted(target.exchange(), target.routingKey()),
+                      "rabbitmqctl set_topic_permissions")));
     }
-    return findings;
+    return List.copyOf(findings);
   }
 
   List<Finding> ofGatewayClients() {
@@ -66,12 +64,11 @@ record RightsChecks(Definitions definitions, Deployment deployment) {
         .filter(granted -> !granted.path("user").asText().equals(deployment.user()))
         .filter(granted -> delayed.stream().anyMatch(name -> allows(granted, WRITE, name)))
         .filter(granted -> !allows(granted, WRITE, gateway))
-        .map(
-            granted ->
-                missing(
-                    granted.path("user").asText(),
-                    "write on " + gateway + ", without which it cannot delay through the gateway,",
-                    "rabbitmqctl set_permissions"))
+        .map(granted ->
+            missing(
+                granted.path("user").asText(),
+                "write on " + gateway + ", without which it cannot delay through the gateway,",
+                "rabbitmqctl set_permissions"))
         .toList();
   }
 

@@ -27,13 +27,12 @@ final class RoutingChecks {
 
   static List<Finding> pluginTypes(Definitions definitions) {
     return definitions.delayedExchanges().stream()
-        .map(
-            exchange ->
-                new Finding(
-                    "plugin-type",
-                    Definitions.describe(exchange)
-                        + " still has the plugin's type, which RabbitMQ 4.3 cannot load.",
-                    "Run embargo plugin move, then embargo plugin definitions; see docs/leaving-the-plugin.md."))
+        .map(exchange ->
+            new Finding(
+                "plugin-type",
+                Definitions.describe(exchange)
+                    + " still has the plugin's type, which RabbitMQ 4.3 cannot load.",
+                "Run embargo plugin move, then embargo plugin definitions; see docs/leaving-the-plugin.md."))
         .toList();
   }
 
@@ -82,8 +81,7 @@ final class RoutingChecks {
     return seen.add(exchange)
         && bindings.getOrDefault(exchange, List.of()).stream()
             .filter(binding -> routingKey == null || binding.filter().takes(routingKey))
-            .anyMatch(
-                binding ->
-                    binding.isToQueue() || reachesQueue(binding.destination(), routingKey, seen));
+            .anyMatch(binding ->
+                binding.isToQueue() || reachesQueue(binding.destination(), routingKey, seen));
   }
 }

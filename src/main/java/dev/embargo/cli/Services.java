@@ -59,17 +59,16 @@ final class Services {
     if (all.size() != 1) {
       throw Failure.wrongUse("This command stores messages in one cell; name it with --url.");
     }
-    return all.get(0);
+    return all.getFirst();
   }
 
   /** Asks all at once. One that fails is reported, and hides nothing of the others. */
   <T> Answers<T> ask(Terminal terminal, Function<Service, T> question) {
     List<CompletableFuture<T>> asked =
         all().stream()
-            .map(
-                service ->
-                    CompletableFuture.supplyAsync(
-                        () -> question.apply(service), work -> new Thread(work).start()))
+            .map(service ->
+                CompletableFuture.supplyAsync(
+                    () -> question.apply(service), work -> new Thread(work).start()))
             .toList();
     List<T> values = new ArrayList<>();
     int exitCode = 0;

@@ -39,17 +39,16 @@ public final class Sources {
     this.builtIn = Source.of(hosts.byDefault(), Source.BUILT_IN, intake, names);
     hosts.all().forEach(host -> all.add(builtIn.on(host)));
     new TreeMap<>(settings.sources())
-        .forEach(
-            (name, source) -> {
-              if (!name.equals(Source.BUILT_IN)) {
-                VirtualHost host =
-                    source
-                        .vhost()
-                        .map(vhost -> hosts.configured("embargo.sources." + name + ".vhost", vhost))
-                        .orElse(hosts.byDefault());
-                all.add(Source.of(host, name, source, names));
-              }
-            });
+        .forEach((name, source) -> {
+          if (!name.equals(Source.BUILT_IN)) {
+            VirtualHost host =
+                source
+                    .vhost()
+                    .map(vhost -> hosts.configured("embargo.sources." + name + ".vhost", vhost))
+                    .orElse(hosts.byDefault());
+            all.add(Source.of(host, name, source, names));
+          }
+        });
     this.allowedExchanges = Wildcards.of(settings.allowedExchanges());
     this.allowedQueues = Wildcards.of(settings.allowedQueues());
     if (all.stream().anyMatch(Source::isGateway)) {
@@ -125,16 +124,13 @@ public final class Sources {
     Optional<VirtualHost> host =
         outbox.vhost().map(vhost -> hosts.configured(setting + "vhost", vhost));
     return all.stream()
-        .filter(
-            source ->
-                source.name().equals(outbox.source())
-                    && host.map(source.vhost()::equals).orElse(true))
+        .filter(source ->
+            source.name().equals(outbox.source()) && host.map(source.vhost()::equals).orElse(true))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new WrongSetting(
-                    setting + "source",
-                    "names no configured source" + host.map(hosts::suffix).orElse("")));
+        .orElseThrow(() ->
+            new WrongSetting(
+                setting + "source",
+                "names no configured source" + host.map(hosts::suffix).orElse("")));
   }
 
   /** The source of a stored message. One from a gateway may go to the exchange that it has. */

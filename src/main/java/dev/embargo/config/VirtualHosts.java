@@ -35,7 +35,7 @@ public record VirtualHosts(List<VirtualHost> all) {
 
   /** The one for whatever names none. */
   public VirtualHost byDefault() {
-    return all.get(0);
+    return all.getFirst();
   }
 
   public boolean serves(String name) {

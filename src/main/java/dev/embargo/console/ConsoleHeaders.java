@@ -12,20 +12,18 @@ import org.eclipse.microprofile.config.Config;
  */
 @Singleton
 final class ConsoleHeaders {
-  /** With no Trusted Types policy allowed, the browser refuses to turn any text into markup. */
-  private static final String POLICY =
-      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'%s; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
-
   private static final int BEFORE_STATIC_FILES = 400;
 
   void register(@Observes Filters filters, Config config) {
+    // With no Trusted Types policy allowed, the browser refuses to turn any text into markup.
     // The browser itself redeems its code at the issuer.
     String policy =
-        POLICY.formatted(
-            config
-                .getOptionalValue(Login.ISSUER, String.class)
-                .map(issuer -> " " + issuer.replaceFirst("^(https?://[^/]+).*", "$1"))
-                .orElse(""));
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'%s; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+            .formatted(
+                config
+                    .getOptionalValue(Login.ISSUER, String.class)
+                    .map(issuer -> " " + issuer.replaceFirst("^(https?://[^/]+).*", "$1"))
+                    .orElse(""));
     filters.register(
         context -> {
           String path = context.normalizedPath();

@@ -61,11 +61,9 @@ public final class BulkActions {
             "cancel",
             List.of(State.SCHEDULED),
             inAnyOrder(STEP),
-            counted(
-                (tx, step) ->
-                    BulkReport.counts(
-                        step.ids().length,
-                        cancelling.cancel(tx, step.ids(), WaysIn.rest(caller))))));
+            counted((tx, step) ->
+                BulkReport.counts(
+                    step.ids().length, cancelling.cancel(tx, step.ids(), WaysIn.rest(caller))))));
   }
 
   public BulkReport restore(BulkSelection selection, Caller caller) {
@@ -76,11 +74,9 @@ public final class BulkActions {
             "restore",
             List.of(State.CANCELLED),
             inAnyOrder(REOPENING_STEP),
-            counted(
-                (tx, step) ->
-                    BulkReport.of(
-                        step,
-                        retries.restore(tx, MessageLocks.all(tx, step.ids(), false), caller)))));
+            counted((tx, step) ->
+                BulkReport.of(
+                    step, retries.restore(tx, MessageLocks.all(tx, step.ids(), false), caller)))));
   }
 
   public BulkReport retry(BulkSelection selection, Caller caller) {
@@ -91,11 +87,9 @@ public final class BulkActions {
             "retry",
             List.of(State.FAILED, State.REJECTED),
             inAnyOrder(REOPENING_STEP),
-            counted(
-                (tx, step) ->
-                    BulkReport.of(
-                        step,
-                        retries.retry(tx, MessageLocks.all(tx, step.ids(), false), caller)))));
+            counted((tx, step) ->
+                BulkReport.of(
+                    step, retries.retry(tx, MessageLocks.all(tx, step.ids(), false), caller)))));
   }
 
   /** Makes scheduled messages due now, in the order of their starts. */

@@ -59,14 +59,13 @@ public record BulkReport(
 
   BulkReport plus(BulkReport other) {
     Map<String, Long> reasons = new LinkedHashMap<>(refused);
-    other.refused.forEach(
-        (reason, count) ->
-            reasons.merge(
-                reasons.size() < MOST_REASONS || reasons.containsKey(reason)
-                    ? reason
-                    : "Other reasons.",
-                count,
-                Long::sum));
+    other.refused.forEach((reason, count) ->
+        reasons.merge(
+            reasons.size() < MOST_REASONS || reasons.containsKey(reason)
+                ? reason
+                : "Other reasons.",
+            count,
+            Long::sum));
     return new BulkReport(
         matched + other.matched,
         changed + other.changed,

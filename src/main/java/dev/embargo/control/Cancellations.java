@@ -34,27 +34,26 @@ public final class Cancellations {
   public void byId(long id, Caller caller) {
     long[] ids = {id};
     String by = WaysIn.rest(caller);
-    database.change(
-        tx -> {
-          MessageTable.read(tx, id, false, caller);
-          if (cancelling.cancel(tx, ids, by) > 0) {
-            return;
-          }
-          // A retry may have committed in between, so only the locked state says why nothing
-          // changed.
-          State state = MessageLocks.one(tx, id, false, caller).state();
-          if (state != State.CANCELLED && cancelling.cancel(tx, ids, by) == 0) {
-            throw Refusal.of(
-                Refusal.Kind.CONFLICT, "It is too late to cancel: the message is " + state.label());
-          }
-        });
+    database.change(tx -> {
+      MessageTable.read(tx, id, false, caller);
+      if (cancelling.cancel(tx, ids, by) > 0) {
+        return;
+      }
+      // A retry may have committed in between, so only the locked state says why nothing
+      // changed.
+      State state = MessageLocks.one(tx, id, false, caller).state();
+      if (state != State.CANCELLED && cancelling.cancel(tx, ids, by) == 0) {
+        throw Refusal.of(
+            Refusal.Kind.CONFLICT, "It is too late to cancel: the message is " + state.label());
+      }
+    });
   }
 
   /** Cancels what is under a key, and returns the id of the message that this concerned. */
   public long byKey(String key, @Nullable String vhost, @Nullable String tenant, Caller caller) {
     Instruction cancel =
         new Instruction.Cancel(WaysIn.rest(caller), lookups.key(key, vhost, tenant, caller), null);
-    AdmissionResult result = admission.admit(List.of(cancel), Admission.Unfit.REFUSE).get(0);
+    AdmissionResult result = admission.admit(List.of(cancel), Admission.Unfit.REFUSE).getFirst();
     if (result instanceof AdmissionResult.Refused refused) {
       throw refused.refusal();
     }

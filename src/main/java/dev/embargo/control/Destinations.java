@@ -167,27 +167,25 @@ public final class Destinations {
             null,
             false,
             null);
-    return database.transaction(
-        tx -> {
-          Locks.rules(tx);
-          List<Setting> all = read(tx, host);
-          Setting old =
-              all.stream()
-                  .filter(
-                      one ->
-                          one.exchange().equals(blank.exchange())
-                              && Objects.equals(one.routingKey(), routingKey))
-                  .findFirst()
-                  .orElse(blank);
-          precondition.check(old.saysSomething() ? old.etag() : null);
-          Setting setting = checked(change.apply(old), old, ClockReading.now(tx));
-          if (!old.saysSomething() && setting.saysSomething() && all.size() >= MOST_RULES) {
-            throw Refusal.of(
-                Refusal.Kind.CONFLICT, "At most " + MOST_RULES + " destinations can have settings");
-          }
-          save(tx, host, setting);
-          return setting;
-        });
+    return database.transaction(tx -> {
+      Locks.rules(tx);
+      List<Setting> all = read(tx, host);
+      Setting old =
+          all.stream()
+              .filter(one ->
+                  one.exchange().equals(blank.exchange())
+                      && Objects.equals(one.routingKey(), routingKey))
+              .findFirst()
+              .orElse(blank);
+      precondition.check(old.saysSomething() ? old.etag() : null);
+      Setting setting = checked(change.apply(old), old, ClockReading.now(tx));
+      if (!old.saysSomething() && setting.saysSomething() && all.size() >= MOST_RULES) {
+        throw Refusal.of(
+            Refusal.Kind.CONFLICT, "At most " + MOST_RULES + " destinations can have settings");
+      }
+      save(tx, host, setting);
+      return setting;
+    });
   }
 
   private static Setting checked(Setting wanted, Setting old, long now) {

@@ -27,17 +27,16 @@ public final class EarlyReleases {
   }
 
   public void byId(long id, Caller caller) {
-    database.change(
-        tx -> {
-          MessageTable.read(tx, id, false, caller);
-          List<LockedMessage> scheduled = MessageLocks.scheduled(tx, new long[] {id});
-          if (scheduled.isEmpty()) {
-            throw Refusal.of(
-                Refusal.Kind.CONFLICT,
-                "Only a scheduled message can be released; a failed, rejected or expired one can be retried");
-          }
-          moving.release(tx, scheduled, ClockReading.now(tx), WaysIn.rest(caller)).orThrow();
-        });
+    database.change(tx -> {
+      MessageTable.read(tx, id, false, caller);
+      List<LockedMessage> scheduled = MessageLocks.scheduled(tx, new long[] {id});
+      if (scheduled.isEmpty()) {
+        throw Refusal.of(
+            Refusal.Kind.CONFLICT,
+            "Only a scheduled message can be released; a failed, rejected or expired one can be retried");
+      }
+      moving.release(tx, scheduled, ClockReading.now(tx), WaysIn.rest(caller)).orThrow();
+    });
   }
 
   /** Leaves alone those that are due already, so that doing it twice changes nothing twice. */

@@ -60,33 +60,31 @@ public final class Edits {
   /** Applies what the draft mentions. With a revision, only if the message is still at that one. */
   public void edit(long id, Draft change, @Nullable Long revision, Caller caller) {
     List<String> changed = changedFields(change);
-    database.change(
-        tx -> {
-          LockedMessage locked = MessageLocks.one(tx, id, true, caller);
-          long now = ClockReading.now(tx);
-          MessageRow edited = checked(locked, change, revision, now, caller);
-          moving.edit(
-              tx,
-              locked,
-              edited,
-              change.body(),
-              now,
-              WaysIn.rest(caller),
-              "Changed " + String.join(", ", changed) + ".");
-        });
+    database.change(tx -> {
+      LockedMessage locked = MessageLocks.one(tx, id, true, caller);
+      long now = ClockReading.now(tx);
+      MessageRow edited = checked(locked, change, revision, now, caller);
+      moving.edit(
+          tx,
+          locked,
+          edited,
+          change.body(),
+          now,
+          WaysIn.rest(caller),
+          "Changed " + String.join(", ", changed) + ".");
+    });
   }
 
   /** Refuses what {@link #edit} would, and changes nothing. */
   public Preview preview(long id, Draft change, Caller caller) {
     changedFields(change);
-    return database.transaction(
-        tx -> {
-          LockedMessage locked = MessageLocks.one(tx, id, true, caller);
-          long now = ClockReading.now(tx);
-          MessageRow edited = checked(locked, change, null, now, caller);
-          moving.check(new Moving.Change(locked, edited), now);
-          return new Preview(now, edited);
-        });
+    return database.transaction(tx -> {
+      LockedMessage locked = MessageLocks.one(tx, id, true, caller);
+      long now = ClockReading.now(tx);
+      MessageRow edited = checked(locked, change, null, now, caller);
+      moving.check(new Moving.Change(locked, edited), now);
+      return new Preview(now, edited);
+    });
   }
 
   private MessageRow checked(
@@ -113,24 +111,23 @@ public final class Edits {
     List<String> fields = new ArrayList<>();
     change
         .fields()
-        .forEach(
-            (directiveName, value) -> {
-              if (!EDITABLE.contains(directiveName)) {
-                throw Refusal.invalid(
-                    directiveName.field(),
-                    value,
-                    "cannot be changed; schedule a new message and cancel this one");
-              }
-              if (value == null
-                  && directiveName != DirectiveName.END
-                  && directiveName != DirectiveName.ZONE) {
-                throw Refusal.invalid(
-                    directiveName.field(),
-                    null,
-                    "cannot be removed; leave it out to keep it, or use /release to send the message now");
-              }
-              fields.add(directiveName.field());
-            });
+        .forEach((directiveName, value) -> {
+          if (!EDITABLE.contains(directiveName)) {
+            throw Refusal.invalid(
+                directiveName.field(),
+                value,
+                "cannot be changed; schedule a new message and cancel this one");
+          }
+          if (value == null
+              && directiveName != DirectiveName.END
+              && directiveName != DirectiveName.ZONE) {
+            throw Refusal.invalid(
+                directiveName.field(),
+                null,
+                "cannot be removed; leave it out to keep it, or use /release to send the message now");
+          }
+          fields.add(directiveName.field());
+        });
     change.properties().keySet().forEach(property -> fields.add(property.jsonName()));
     if (!change.headers().isEmpty()) {
       fields.add("headers");
@@ -174,22 +171,20 @@ public final class Edits {
     change.properties().forEach((property, value) -> JsonEnvelope.set(envelope, property, value));
     change
         .headers()
-        .forEach(
-            (name, value) -> {
-              if (value == null) {
-                envelope.headers().remove(name);
-              } else if (DirectiveName.forHeader(name) == DirectiveName.TENANT
-                  || (old.identity().valid()
-                      && (DirectiveName.forHeader(name) != null
-                          || Misspellings.isReserved(name)))) {
-                throw Refusal.invalid(
-                    "headers." + name,
-                    value,
-                    "is read only when a message arrives; change visibleFrom, visibleTo, exchange or routingKey instead");
-              } else {
-                envelope.headers().put(name, FieldValue.of(value));
-              }
-            });
+        .forEach((name, value) -> {
+          if (value == null) {
+            envelope.headers().remove(name);
+          } else if (DirectiveName.forHeader(name) == DirectiveName.TENANT
+              || (old.identity().valid()
+                  && (DirectiveName.forHeader(name) != null || Misspellings.isReserved(name)))) {
+            throw Refusal.invalid(
+                "headers." + name,
+                value,
+                "is read only when a message arrives; change visibleFrom, visibleTo, exchange or routingKey instead");
+          } else {
+            envelope.headers().put(name, FieldValue.of(value));
+          }
+        });
     if (!Content.hasMessageId(envelope)) {
       envelope.setText(Property.MESSAGE_ID, old.content().messageId());
     }

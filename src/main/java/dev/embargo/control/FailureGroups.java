@@ -60,7 +60,7 @@ public final class FailureGroups {
       List<FailureIndex.Found> own =
           seen.stream()
               .filter(found -> found.atLeast() > 0)
-              .sorted(Comparator.comparing(FailureIndex.Found::atLeast).reversed())
+              .sorted(Comparator.comparingInt(FailureIndex.Found::atLeast).reversed())
               .toList();
       complete &= seen.size() < MOST_SEEN && own.size() <= MOST_LISTED;
       for (FailureIndex.Found found : own.subList(0, Math.min(own.size(), MOST_LISTED))) {
@@ -70,7 +70,7 @@ public final class FailureGroups {
             .ifPresent(group -> groups.add(describe(found.cause(), group, most)));
       }
     }
-    groups.sort(Comparator.comparing(FailureGroup::count).reversed());
+    groups.sort(Comparator.comparingInt(FailureGroup::count).reversed());
     return new FailureGroupList(groups, complete);
   }
 

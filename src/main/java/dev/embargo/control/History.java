@@ -64,25 +64,23 @@ public final class History {
     List<Entry> timed = new ArrayList<>();
     detail
         .events()
-        .forEach(
-            event ->
-                timed.add(
-                    new Entry(
-                        Instant.ofEpochMilli(event.at()),
-                        event.kind(),
-                        event.actor(),
-                        event.detail(),
-                        Before.of(event.before()))));
+        .forEach(event ->
+            timed.add(
+                new Entry(
+                    Instant.ofEpochMilli(event.at()),
+                    event.kind(),
+                    event.actor(),
+                    event.detail(),
+                    Before.of(event.before()))));
     detail
         .readings()
-        .forEach(
-            reading ->
-                timed.add(
-                    new Entry(
-                        Instant.ofEpochMilli(reading.at()),
-                        "read",
-                        reading.reader(),
-                        reading.what().sentence)));
+        .forEach(reading ->
+            timed.add(
+                new Entry(
+                    Instant.ofEpochMilli(reading.at()),
+                    "read",
+                    reading.reader(),
+                    reading.what().sentence)));
     if (message.endedAt() != null) {
       timed.add(
           new Entry(

@@ -42,12 +42,11 @@ public final class Lookups {
     Cursor from = Cursor.decode(cursor);
     return database
         .forSearches()
-        .transaction(
-            tx -> {
-              Search.Page page = Search.find(tx, filter, from, size);
-              return new Page(
-                  Records.of(tx, page.ids()), page.next() == null ? null : page.next().encode());
-            });
+        .transaction(tx -> {
+          Search.Page page = Search.find(tx, filter, from, size);
+          return new Page(
+              Records.of(tx, page.ids()), page.next() == null ? null : page.next().encode());
+        });
   }
 
   public Records.Detail detail(long id, Caller caller) {

@@ -30,18 +30,17 @@ public final class Replays {
 
   /** Returns the id of the replay. */
   public long byId(long id, boolean newMessageId, @Nullable String queue, Caller caller) {
-    return database.transaction(
-        tx -> {
-          MessageTable.read(tx, id, false, caller);
-          Replaying.Replayed replayed =
-              replaying.replay(
-                  tx,
-                  new long[] {id},
-                  new Replaying.Options(newMessageId, queue, WaysIn.rest(caller), null));
-          return Arrays.stream(replayed.ids())
-              .findFirst()
-              .orElseThrow(() -> replayed.refused().stream().findFirst().orElseGet(Ids::unknown));
-        });
+    return database.transaction(tx -> {
+      MessageTable.read(tx, id, false, caller);
+      Replaying.Replayed replayed =
+          replaying.replay(
+              tx,
+              new long[] {id},
+              new Replaying.Options(newMessageId, queue, WaysIn.rest(caller), null));
+      return Arrays.stream(replayed.ids())
+          .findFirst()
+          .orElseThrow(() -> replayed.refused().stream().findFirst().orElseGet(Ids::unknown));
+    });
   }
 
   /** Passes over replays and the returns of a back-off, whose originals match the same filter. */

@@ -55,10 +55,9 @@ final class Rescheduling {
     long[] earlierStarts =
         changes.stream()
             .filter(change -> change.old().state() == State.SCHEDULED)
-            .filter(
-                change ->
-                    change.old().row().window().start()
-                        > Math.max(now, change.changed().window().start()))
+            .filter(change ->
+                change.old().row().window().start()
+                    > Math.max(now, change.changed().window().start()))
             .mapToLong(change -> change.changed().window().start())
             .toArray();
     return BulkReport.of(step, changes.size(), refused)

@@ -33,18 +33,17 @@ public final class Statistics {
   }
 
   public Stats stats(Scope scope) {
-    return database.transaction(
-        tx -> {
-          long now = ClockReading.now(tx);
-          Map<String, Long> byState = new LinkedHashMap<>();
-          counts.byState(tx, scope).forEach((state, count) -> byState.put(state.label(), count));
-          return new Stats(
-              Instant.ofEpochMilli(now),
-              byState,
-              FailureIndex.retrying(tx, scope, MOST_RETRYING_COUNTED),
-              counts.overdue(tx, scope, now),
-              counts.releaseRate(tx, scope, now),
-              counts.lateness(tx, scope, now));
-        });
+    return database.transaction(tx -> {
+      long now = ClockReading.now(tx);
+      Map<String, Long> byState = new LinkedHashMap<>();
+      counts.byState(tx, scope).forEach((state, count) -> byState.put(state.label(), count));
+      return new Stats(
+          Instant.ofEpochMilli(now),
+          byState,
+          FailureIndex.retrying(tx, scope, MOST_RETRYING_COUNTED),
+          counts.overdue(tx, scope, now),
+          counts.releaseRate(tx, scope, now),
+          counts.lateness(tx, scope, now));
+    });
   }
 }

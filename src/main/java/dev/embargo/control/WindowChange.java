@@ -29,25 +29,22 @@ final class WindowChange {
     if (oldBody != null && change.body() != null) {
       directives.addAll(inBody(change.body(), source));
       directives.removeAll(inBody(oldBody, source));
-      directives.removeIf(
-          directive ->
-              fields.containsKey(directive.directiveName())
-                  || (directive.directiveName() == DirectiveName.START
-                      && fields.containsKey(DirectiveName.DELAY)));
+      directives.removeIf(directive ->
+          fields.containsKey(directive.directiveName())
+              || (directive.directiveName() == DirectiveName.START
+                  && fields.containsKey(DirectiveName.DELAY)));
     }
-    fields.forEach(
-        (directiveName, value) -> {
-          if (value != null) {
-            directives.add(new Directive(directiveName, directiveName.field(), value));
-          }
-        });
+    fields.forEach((directiveName, value) -> {
+      if (value != null) {
+        directives.add(new Directive(directiveName, directiveName.field(), value));
+      }
+    });
     Object zoneName = fields.get(DirectiveName.ZONE);
     if (zoneName == null
         && directives.stream()
-            .anyMatch(
-                one ->
-                    one.directiveName() == DirectiveName.START
-                        || one.directiveName() == DirectiveName.END)) {
+            .anyMatch(one ->
+                one.directiveName() == DirectiveName.START
+                    || one.directiveName() == DirectiveName.END)) {
       zoneName = zoneHeader(edited);
     }
     ZoneId zone =

@@ -98,17 +98,15 @@ final class Dialler {
               .handler(new ChannelInboundHandlerAdapter())
               .connect(resolved);
       Channel socket = connecting.channel();
-      connecting.addListener(
-          tcp -> {
-            if (tls == null || !tcp.isSuccess()) {
-              finish(address, socket, tcp);
-              return;
-            }
-            SslHandler secured =
-                tls.newHandler(socket.alloc(), address.getHost(), address.getPort());
-            socket.pipeline().addLast(secured);
-            secured.handshakeFuture().addListener(done -> finish(address, socket, done));
-          });
+      connecting.addListener(tcp -> {
+        if (tls == null || !tcp.isSuccess()) {
+          finish(address, socket, tcp);
+          return;
+        }
+        SslHandler secured = tls.newHandler(socket.alloc(), address.getHost(), address.getPort());
+        socket.pipeline().addLast(secured);
+        secured.handshakeFuture().addListener(done -> finish(address, socket, done));
+      });
     }
 
     private void finish(Address address, Channel socket, Future<?> result) {

@@ -94,7 +94,7 @@ public final class Gateway implements AutoCloseable {
     Session session = new Session(redirection, metrics, client.alloc());
     Relay relay = new Relay(client, session, dialler, metrics, listening.loopbackUsers());
     relays.add(relay);
-    relay.ended.addListener(ended -> relays.remove(relay));
+    relay.ended.addListener(_ -> relays.remove(relay));
     relay.begin();
   }
 

@@ -96,13 +96,13 @@ final class Handshake {
     if (steps.isEmpty()) {
       return;
     }
-    ByteBuf login = steps.get(0).arguments();
+    ByteBuf login = steps.getFirst().arguments();
     ByteBuf properties = login.readSlice(Integer.BYTES + login.getInt(0));
     List<String> users = namedUsers(Frame.readText(login), login);
     if (users.isEmpty()) {
       return;
     }
-    byte[] user = ("\0" + users.get(users.size() - 1) + "\0").getBytes(UTF_8);
+    byte[] user = ("\0" + users.getLast() + "\0").getBytes(UTF_8);
     ByteBuf in = update.arguments();
     ByteBuf secret = in.readSlice(in.readInt());
     steps.set(

@@ -87,11 +87,10 @@ final class Relay {
   void close(Close reason) {
     client
         .eventLoop()
-        .execute(
-            () -> {
-              session.close(reason);
-              write();
-            });
+        .execute(() -> {
+          session.close(reason);
+          write();
+        });
   }
 
   private void dial() {
@@ -225,7 +224,7 @@ final class Relay {
 
   private void unlessEnded(Duration time, Runnable task) {
     Future<?> timer = after(time, task);
-    ended.addListener(done -> timer.cancel(false));
+    ended.addListener(_ -> timer.cancel(false));
   }
 
   private final class Reader extends ByteToMessageDecoder {

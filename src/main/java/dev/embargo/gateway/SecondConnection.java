@@ -42,11 +42,10 @@ final class SecondConnection extends ByteToMessageDecoder {
         socket.eventLoop().schedule(() -> socket.close(), LONGEST_SECONDS, TimeUnit.SECONDS);
     socket
         .closeFuture()
-        .addListener(
-            closed -> {
-              limit.cancel(false);
-              ended.run();
-            });
+        .addListener(_ -> {
+          limit.cancel(false);
+          ended.run();
+        });
     socket.pipeline().addLast(this);
     socket.writeAndFlush(request);
   }

@@ -74,7 +74,7 @@ final class DeliveryReader {
     }
     if (cameTo.exchange().equals(names.control())) {
       // One that expired has not waited for the reader to commit what was ahead of it.
-      return deaths.size() == 1 && deaths.get(0).wasRejected()
+      return deaths.size() == 1 && deaths.getFirst().wasRejected()
           ? Marker.decode(delivery.body())
           : Marker.VOID;
     }

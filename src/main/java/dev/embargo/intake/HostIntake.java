@@ -82,9 +82,8 @@ final class HostIntake {
   }
 
   void start() {
-    readers.forEach(
-        reader ->
-            loops.start("intake " + reader.queue() + suffix, reader::step, reader::disconnect));
+    readers.forEach(reader ->
+        loops.start("intake " + reader.queue() + suffix, reader::step, reader::disconnect));
     loops.start("markers" + suffix, markers::step, markers::disconnect);
   }
 

@@ -62,12 +62,11 @@ public final class Outboxes {
     this.loops = loops;
     settings
         .outboxes()
-        .forEach(
-            (name, outbox) -> {
-              OutboxTable.check(name, outbox);
-              Source source = sources.ofOutbox(name, outbox);
-              outboxes.add(new Outbox(WaysIn.outbox(name), outbox, source));
-            });
+        .forEach((name, outbox) -> {
+          OutboxTable.check(name, outbox);
+          Source source = sources.ofOutbox(name, outbox);
+          outboxes.add(new Outbox(WaysIn.outbox(name), outbox, source));
+        });
   }
 
   void start(@Observes StartupEvent event) {

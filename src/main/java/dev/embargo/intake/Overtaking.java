@@ -57,7 +57,7 @@ final class Overtaking {
       instructions.add(latest ? instruction : inDoubt(instruction));
     }
     KeyOrderTable.put(tx, queue.way(), order.changed());
-    return instructions;
+    return List.copyOf(instructions);
   }
 
   /** A message in doubt is kept for a person. So is the message that a cancel in doubt stops. */

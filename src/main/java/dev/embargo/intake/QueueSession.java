@@ -111,7 +111,7 @@ final class QueueSession implements QueueReader.Session {
                 skip(RedeliveryLog.overlap(committedBefore, redelivered), reads),
                 waited);
     subscription.settle(batch, queue.stage() == Stage.OWN ? latestTag : 0);
-    Objects.requireNonNull(room).settled(batch.get(batch.size() - 1).tag(), now());
+    Objects.requireNonNull(room).settled(batch.getLast().tag(), now());
     if (queue.stage() == Stage.DETOUR) {
       progress.advance(queue.way(), latest.sentAt());
     }
@@ -122,7 +122,7 @@ final class QueueSession implements QueueReader.Session {
   }
 
   private void addAllRedeliveries(List<Delivery> batch) throws InterruptedException {
-    while (batch.get(batch.size() - 1).redelivered() && batch.size() < Subscription.PREFETCH) {
+    while (batch.getLast().redelivered() && batch.size() < Subscription.PREFETCH) {
       if (!batch.addAll(subscription.next(Subscription.PREFETCH, QUIET))) {
         return;
       }
@@ -135,7 +135,7 @@ final class QueueSession implements QueueReader.Session {
       // Until a marker from after this moment is back, all that arrives may be an old backlog.
       markers.sendNow();
     }
-    return room.mayHaveWaited(batch.get(batch.size() - 1).tag(), progress.readUpTo(queue.way()))
+    return room.mayHaveWaited(batch.getLast().tag(), progress.readUpTo(queue.way()))
         || queue.stage() != Stage.OWN
         || batch.stream().anyMatch(Delivery::redelivered);
   }

@@ -61,11 +61,10 @@ public final class ReadProgress {
                 sources.all().stream()
                     .map(source -> ReadProgressTable.wayOfSource(source.vhost(), source.name())),
                 settings.outboxes().entrySet().stream()
-                    .map(
-                        outbox ->
-                            ReadProgressTable.on(
-                                sources.ofOutbox(outbox.getKey(), outbox.getValue()).vhost(),
-                                WaysIn.outbox(outbox.getKey()))))
+                    .map(outbox ->
+                        ReadProgressTable.on(
+                            sources.ofOutbox(outbox.getKey(), outbox.getValue()).vhost(),
+                            WaysIn.outbox(outbox.getKey()))))
             .toList();
     configured.forEach(way -> readUpTo.put(way, 0L));
   }
@@ -84,12 +83,11 @@ public final class ReadProgress {
     configured.forEach(way -> ours.put(way, readUpTo(way)));
     ReadProgressTable.Shared shared = database.statements(tx -> ReadProgressTable.share(tx, ours));
     // The table has refused what lies in the future, as after the clock was set back.
-    ours.forEach(
-        (way, told) -> {
-          if (shared.readUpTo().getOrDefault(way, 0L) < told) {
-            readUpTo.replace(way, told, 0L);
-          }
-        });
+    ours.forEach((way, told) -> {
+      if (shared.readUpTo().getOrDefault(way, 0L) < told) {
+        readUpTo.replace(way, told, 0L);
+      }
+    });
     shared.readUpTo().forEach(this::advance);
     clock = shared.clock();
     for (String way : List.copyOf(readUpTo.keySet())) {
@@ -143,12 +141,11 @@ public final class ReadProgress {
     String behind =
         readUpTo.keySet().stream()
             .filter(way -> clearedUntil(way) < now.getAsLong())
-            .map(
-                way ->
-                    "keyed messages from "
-                        + ReadProgressTable.describe(way, hosts)
-                        + " wait, as it "
-                        + lag(way, now.getAsLong()))
+            .map(way ->
+                "keyed messages from "
+                    + ReadProgressTable.describe(way, hosts)
+                    + " wait, as it "
+                    + lag(way, now.getAsLong()))
             .collect(Collectors.joining("; "));
     return behind.isEmpty() ? null : behind;
   }

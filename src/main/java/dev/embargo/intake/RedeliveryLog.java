@@ -33,13 +33,12 @@ final class RedeliveryLog {
 
   /** Commits work together with a receipt for these digests, if there are any. */
   void commit(long[] digests, Consumer<Tx> work) {
-    database.change(
-        tx -> {
-          work.accept(tx);
-          if (digests.length > 0 && !RedeliveryTable.add(tx, origin, lastNumber + 1, digests)) {
-            throw new Unavailable("another replica has taken over");
-          }
-        });
+    database.change(tx -> {
+      work.accept(tx);
+      if (digests.length > 0 && !RedeliveryTable.add(tx, origin, lastNumber + 1, digests)) {
+        throw new Unavailable("another replica has taken over");
+      }
+    });
     lastNumber += digests.length > 0 ? 1 : 0;
   }
 

@@ -50,9 +50,8 @@ public final class Cancelling {
     long now = ClockReading.now(tx);
     timers.stream()
         .collect(Collectors.partitioningBy(timer -> timer.mayHaveLeftBy(now)))
-        .forEach(
-            (mayHaveLeft, those) ->
-                TimerTable.end(tx, Ids.of(those, TimerRow::id), Ending.cancelled(by, mayHaveLeft)));
+        .forEach((mayHaveLeft, those) ->
+            TimerTable.end(tx, Ids.of(those, TimerRow::id), Ending.cancelled(by, mayHaveLeft)));
     long[] closed = closeNow(tx, ids, by, now);
     long[] discarded =
         timers.size() == ids.length ? new long[0] : OutcomeTable.discard(tx, ids, by);

@@ -8,7 +8,7 @@ public record Changed(int count, List<Refusal> refused) {
   /** For an action on one message. */
   public void orThrow() {
     if (!refused.isEmpty()) {
-      throw refused.get(0);
+      throw refused.getFirst();
     }
   }
 }

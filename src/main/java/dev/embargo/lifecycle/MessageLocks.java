@@ -62,10 +62,9 @@ public final class MessageLocks {
     Map<Long, TimerRow> timers = lockTimers(tx, ids);
     Map<Long, State> ended = OutcomeTable.lock(tx, ids);
     return MessageTable.read(tx, ids, bodies).stream()
-        .map(
-            row ->
-                new LockedMessage(
-                    row, ended.getOrDefault(row.id(), State.SCHEDULED), timers.get(row.id())))
+        .map(row ->
+            new LockedMessage(
+                row, ended.getOrDefault(row.id(), State.SCHEDULED), timers.get(row.id())))
         .toList();
   }
 

@@ -51,11 +51,10 @@ public final class Loops {
   /** The names of the loops that have died or have not finished a step for minutes. */
   public List<String> stuck() {
     return loops.stream()
-        .filter(
-            loop ->
-                !stopping
-                    && (!loop.thread.isAlive()
-                        || System.nanoTime() - loop.stepBegan > STUCK_AFTER.toNanos()))
+        .filter(loop ->
+            !stopping
+                && (!loop.thread.isAlive()
+                    || System.nanoTime() - loop.stepBegan > STUCK_AFTER.toNanos()))
         .map(loop -> loop.thread.getName())
         .toList();
   }

@@ -89,7 +89,7 @@ public record Death(FieldValue entry) {
   public Destination publishedTo(Destination otherwise) {
     Headers fields = entry.table();
     FieldValue keys = fields.get("routing-keys");
-    FieldValue key = keys == null || keys.children().isEmpty() ? null : keys.children().get(0);
+    FieldValue key = keys == null || keys.children().isEmpty() ? null : keys.children().getFirst();
     return new Destination(
         Objects.toString(fields.scalar("exchange"), otherwise.exchange()),
         key != null && !key.nestsDeeperThan(0) && key.read() instanceof String text

@@ -162,7 +162,7 @@ public final class FieldValue {
     for (ByteBuffer in = ByteBuffer.wrap(encoded).position(TAG_AND_LENGTH); in.hasRemaining(); ) {
       elements.add(readFrom(in));
     }
-    return elements;
+    return List.copyOf(elements);
   }
 
   public boolean nestsDeeperThan(int levels) {

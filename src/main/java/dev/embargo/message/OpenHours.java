@@ -109,10 +109,8 @@ public record OpenHours(
     return Stream.of(DayOfWeek.values())
         .filter(day -> name.length() >= 3 && day.name().startsWith(name))
         .findFirst()
-        .orElseThrow(
-            () ->
-                Refusal.invalid(
-                    field, text, "must each be a day like SAT or a range like MON-FRI"));
+        .orElseThrow(() ->
+            Refusal.invalid(field, text, "must each be a day like SAT or a range like MON-FRI"));
   }
 
   private static int second(String field, @Nullable String given) {

@@ -82,7 +82,7 @@ final class Counters {
       }
     }
     // A batch comes by one way.
-    accepted(WaysIn.kind(batch.instructions().get(0).wayIn())).increment(stored);
+    accepted(WaysIn.kind(batch.instructions().getFirst().wayIn())).increment(stored);
     duplicates.increment(repeated);
   }
 

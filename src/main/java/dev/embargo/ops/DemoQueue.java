@@ -31,7 +31,7 @@ final class DemoQueue {
       BrokerHosts hosts,
       Names names) {
     if (settings.demoQueue()) {
-      BrokerHosts.BrokerHost host = hosts.all().get(0);
+      BrokerHosts.BrokerHost host = hosts.all().getFirst();
       loops.start(
           "demo",
           () -> {

@@ -46,6 +46,6 @@ final class EndedQueue {
             new Ended(state, Arrays.copyOfRange(ids, from, Math.min(ids.length, from + most))));
       }
     }
-    return pieces;
+    return List.copyOf(pieces);
   }
 }

@@ -39,11 +39,10 @@ final class Gauges {
     Sampled<Totals> store =
         new Sampled<>(
             () ->
-                database.transaction(
-                    tx ->
-                        new Totals(
-                            counts.byState(tx, Scope.EVERYTHING),
-                            counts.overdue(tx, Scope.EVERYTHING, ClockReading.now(tx)))),
+                database.transaction(tx ->
+                    new Totals(
+                        counts.byState(tx, Scope.EVERYTHING),
+                        counts.overdue(tx, Scope.EVERYTHING, ClockReading.now(tx)))),
             executor);
     for (State state : State.values()) {
       gauge(

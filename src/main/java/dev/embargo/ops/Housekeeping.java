@@ -54,20 +54,18 @@ final class Housekeeping {
   /** Windows close whether or not anything can be released, as during a pause or an outage. */
   @Scheduled(every = "1s", concurrentExecution = SKIP)
   void expire() {
-    chore(
-        () -> {
-          TimerTable.Closed closed =
-              database.statements(tx -> TimerTable.anyClosed(tx, closedSince, hosts));
-          if (closed.any()) {
-            inSteps(
-                tx -> {
-                  long[] ids = TimerTable.lockClosed(tx, closedSince, hosts, STEP);
-                  TimerTable.end(tx, ids, Ending.CLOSED);
-                  return ids.length;
-                });
-          }
-          closedSince = closed.now() - CLOSED_LOOK_BACK_MILLIS;
+    chore(() -> {
+      TimerTable.Closed closed =
+          database.statements(tx -> TimerTable.anyClosed(tx, closedSince, hosts));
+      if (closed.any()) {
+        inSteps(tx -> {
+          long[] ids = TimerTable.lockClosed(tx, closedSince, hosts, STEP);
+          TimerTable.end(tx, ids, Ending.CLOSED);
+          return ids.length;
         });
+      }
+      closedSince = closed.now() - CLOSED_LOOK_BACK_MILLIS;
+    });
   }
 
   @Scheduled(every = "5s", concurrentExecution = SKIP)
@@ -82,31 +80,28 @@ final class Housekeeping {
 
   @Scheduled(every = "3s", concurrentExecution = SKIP)
   void evictFrozenReplicas() {
-    chore(
-        () -> {
-          if (database.statements(Locks::evictFrozen) > 0) {
-            LOG.warn("Ended a database session of a replica that had stopped answering");
-          }
-        });
+    chore(() -> {
+      if (database.statements(Locks::evictFrozen) > 0) {
+        LOG.warn("Ended a database session of a replica that had stopped answering");
+      }
+    });
   }
 
   @Scheduled(every = "30s", concurrentExecution = SKIP)
   void tidy() {
-    chore(
-        () -> {
-          database.statements(Retention::purgeTimerChanges);
-          inSteps(tx -> KeyOrderTable.purge(tx, STEP));
-          inSteps(tx -> ReadingTable.purge(tx, retention, STEP));
-          inSteps(tx -> ImportReceipts.purge(tx, STEP));
-          inSteps(tx -> KeyVersionTable.purge(tx, retention, STEP));
-          if (database.statements(RuleTable::anySpent)) {
-            database.change(
-                tx -> {
-                  Locks.rules(tx);
-                  RuleTable.clearSpent(tx);
-                });
-          }
+    chore(() -> {
+      database.statements(Retention::purgeTimerChanges);
+      inSteps(tx -> KeyOrderTable.purge(tx, STEP));
+      inSteps(tx -> ReadingTable.purge(tx, retention, STEP));
+      inSteps(tx -> ImportReceipts.purge(tx, STEP));
+      inSteps(tx -> KeyVersionTable.purge(tx, retention, STEP));
+      if (database.statements(RuleTable::anySpent)) {
+        database.change(tx -> {
+          Locks.rules(tx);
+          RuleTable.clearSpent(tx);
         });
+      }
+    });
   }
 
   /** Starts the moving searches from their beginnings, in case one has stepped over something. */

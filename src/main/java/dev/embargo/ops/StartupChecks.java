@@ -37,15 +37,14 @@ final class StartupChecks {
   void warnOfOtherHosts(@Observes StartupEvent event, Database database, VirtualHosts hosts) {
     database
         .statements(Counts::scheduledByHost)
-        .forEach(
-            (host, count) -> {
-              if (!hosts.all().contains(host)) {
-                Logger.getLogger(StartupChecks.class)
-                    .warnf(
-                        "%d messages wait for virtual host %s with prefix %s, which this deployment does not serve",
-                        count, host.name(), host.prefix());
-              }
-            });
+        .forEach((host, count) -> {
+          if (!hosts.all().contains(host)) {
+            Logger.getLogger(StartupChecks.class)
+                .warnf(
+                    "%d messages wait for virtual host %s with prefix %s, which this deployment does not serve",
+                    count, host.name(), host.prefix());
+          }
+        });
   }
 
   void enterCell(@Observes @Priority(2) StartupEvent event, Database database, Settings settings) {

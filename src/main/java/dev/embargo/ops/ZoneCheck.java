@@ -36,12 +36,10 @@ final class ZoneCheck {
   void check() {
     try {
       ZoneComparison.Result result =
-          database.statements(
-              tx ->
-                  new ZoneComparison(
-                          (zones, seconds) -> DatabaseZones.offsets(tx, zones, seconds),
-                          Instant.now())
-                      .compare(DatabaseZones.names(tx)));
+          database.statements(tx ->
+              new ZoneComparison(
+                      (zones, seconds) -> DatabaseZones.offsets(tx, zones, seconds), Instant.now())
+                  .compare(DatabaseZones.names(tx)));
       Zones.prefer(result.newer());
       if (!result.describe().equals(finding)) {
         finding = result.describe();

@@ -79,10 +79,9 @@ final class ZoneComparison {
   private boolean knowsTheLastChange() {
     Instant at = BundledZones.CHANGE_SHOWS_AT;
     return BundledZones.CHANGED_LAST.stream()
-        .allMatch(
-            name ->
-                offsets(name, at.getEpochSecond())[0]
-                    == BundledZones.rules(name).getOffset(at).getTotalSeconds());
+        .allMatch(name ->
+            offsets(name, at.getEpochSecond())[0]
+                == BundledZones.rules(name).getOffset(at).getTotalSeconds());
   }
 
   /** Asks for every fourth week, and for both sides of each clock change that the rules have. */
@@ -94,11 +93,10 @@ final class ZoneComparison {
       LongStream.concat(
               LongStream.iterate(now, at -> at < now + COMPARED, at -> at + 4 * WEEK),
               changes(rules).flatMap(at -> LongStream.of(at - 1, at)))
-          .forEach(
-              at ->
-                  samples.add(
-                      new Sample(
-                          name, at, rules.getOffset(Instant.ofEpochSecond(at)).getTotalSeconds())));
+          .forEach(at ->
+              samples.add(
+                  new Sample(
+                      name, at, rules.getOffset(Instant.ofEpochSecond(at)).getTotalSeconds())));
     }
     long[] theirs =
         database.of(

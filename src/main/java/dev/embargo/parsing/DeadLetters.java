@@ -136,7 +136,7 @@ final class DeadLetters {
   /** A number that came by another way was copied from another queue's message. */
   private int attempt(Death death, Headers headers) {
     return wasSentAlone(death) && headers.scalar(OwnHeaders.ATTEMPT) instanceof Long number
-        ? (int) Math.max(1, Math.min(number, HIGHEST_ATTEMPT))
+        ? Math.clamp(number, 1, HIGHEST_ATTEMPT)
         : 1;
   }
 

@@ -37,9 +37,8 @@ final class Directives {
     this.throughGateway = arrival.source().isGateway();
     arrival
         .fields()
-        .forEach(
-            (directiveName, value) ->
-                all.add(new Directive(directiveName, directiveName.field(), value)));
+        .forEach((directiveName, value) ->
+            all.add(new Directive(directiveName, directiveName.field(), value)));
     // What has left once still holds its key where the source looks for one. A consumer that
     // publishes it again for a retry must not replace a correction by that.
     boolean hasLeftBefore = arrival.envelope().headers().get(OwnHeaders.ID) != null;

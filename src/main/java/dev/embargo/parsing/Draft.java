@@ -39,20 +39,18 @@ public record Draft(
     }
     Envelope envelope = new Envelope();
     JsonEnvelope.set(envelope, Property.CONTENT_TYPE, contentType);
-    properties.forEach(
-        (property, value) -> {
-          if (value != null) {
-            JsonEnvelope.set(envelope, property, value);
-          }
-        });
+    properties.forEach((property, value) -> {
+      if (value != null) {
+        JsonEnvelope.set(envelope, property, value);
+      }
+    });
     headers.forEach((name, value) -> envelope.headers().add(name, FieldValue.of(value)));
     Map<DirectiveName, Object> given = new EnumMap<>(DirectiveName.class);
-    fields.forEach(
-        (directiveName, value) -> {
-          if (value != null) {
-            given.put(directiveName, value);
-          }
-        });
+    fields.forEach((directiveName, value) -> {
+      if (value != null) {
+        given.put(directiveName, value);
+      }
+    });
     if (caller.tenant() == null) {
       return new Arrival(
           source, WaysIn.rest(caller), caller.id(), null, envelope, body, given, Set.of());

@@ -50,15 +50,14 @@ public final class JsonEnvelope {
           known.stream()
               .filter(candidate -> candidate.jsonName().equals(name))
               .findFirst()
-              .orElseThrow(
-                  () ->
-                      Refusal.invalid(
-                          "properties." + name,
-                          null,
-                          "is not a property; they are "
-                              + known.stream()
-                                  .map(Property::jsonName)
-                                  .collect(Collectors.joining(", "))));
+              .orElseThrow(() ->
+                  Refusal.invalid(
+                      "properties." + name,
+                      null,
+                      "is not a property; they are "
+                          + known.stream()
+                              .map(Property::jsonName)
+                              .collect(Collectors.joining(", "))));
       parser.nextToken();
       properties.put(property, scalar(parser, "properties." + name));
     }

@@ -83,7 +83,8 @@ public final class SignedTargets {
     ByteBuffer value =
         ByteBuffer.allocate(SIGNATURE_SIZE + Short.BYTES + exchange.length + rest.length);
     value.position(SIGNATURE_SIZE).putShort((short) exchange.length).put(exchange).put(rest);
-    value.put(0, signature(signers.get(0).get(), virtualHost, target.routingKey(), value.array()));
+    value.put(
+        0, signature(signers.getFirst().get(), virtualHost, target.routingKey(), value.array()));
     envelope.headers().put(HEADER, FieldValue.of(value.array()));
   }
 

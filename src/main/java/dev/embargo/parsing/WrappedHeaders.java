@@ -39,13 +39,12 @@ final class WrappedHeaders {
           .filter(
               name -> headers.entries().stream().noneMatch(h -> h.name().equalsIgnoreCase(name)))
           .findFirst()
-          .ifPresent(
-              name -> {
-                throw Refusal.invalid(
-                    wrapper,
-                    name,
-                    "hides a header that Embargo reads, as RabbitMQ 3 does with AMQP 1.0; use RabbitMQ 4 or AMQP 0-9-1, or state the window in a JSON body");
-              });
+          .ifPresent(name -> {
+            throw Refusal.invalid(
+                wrapper,
+                name,
+                "hides a header that Embargo reads, as RabbitMQ 3 does with AMQP 1.0; use RabbitMQ 4 or AMQP 0-9-1, or state the window in a JSON body");
+          });
     }
   }
 }

@@ -79,7 +79,7 @@ final class Cron {
           "must have five fields (minute, hour, day of the month, month, day of the week), six with the second first, or seven with the year last too; it has "
               + (plain.isEmpty() ? 0 : fields.size()));
     }
-    seconds = CronField.SECOND.values(fields.get(0));
+    seconds = CronField.SECOND.values(fields.getFirst());
     minutes = CronField.MINUTE.values(fields.get(1));
     hours = CronField.HOUR.values(fields.get(2));
     months = CronField.MONTH.values(fields.get(4));

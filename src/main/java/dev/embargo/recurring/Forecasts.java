@@ -51,33 +51,27 @@ public final class Forecasts {
   public Forecast of(
       Scope scope, @Nullable Long from, @Nullable Long to, @Nullable Long interval, ZoneId zone) {
     Stored stored =
-        database.transaction(
-            tx ->
-                read(
-                    tx,
-                    scope,
-                    Intervals.bounds(
-                        from == null ? ClockReading.now(tx) : from, to, interval, zone)));
+        database.transaction(tx ->
+            read(
+                tx,
+                scope,
+                Intervals.bounds(from == null ? ClockReading.now(tx) : from, to, interval, zone)));
     long[] bounds = stored.bounds().stream().mapToLong(minute -> minute * MINUTE).toArray();
     ComingTimes coming = new ComingTimes(bounds, MOST_STEPS);
     stored.schedules().stream()
         .limit(MOST_SCHEDULES)
         .filter(schedule -> schedule.progress().nextAt() < bounds[bounds.length - 1])
-        .forEach(
-            schedule ->
-                coming.add(
-                    schedule.definition().timing(),
-                    schedule.since(),
-                    schedule.progress().nextAt()));
+        .forEach(schedule ->
+            coming.add(
+                schedule.definition().timing(), schedule.since(), schedule.progress().nextAt()));
     return new Forecast(
         IntStream.range(0, bounds.length - 1)
-            .mapToObj(
-                i ->
-                    new Interval(
-                        Instant.ofEpochMilli(bounds[i]),
-                        Instant.ofEpochMilli(bounds[i + 1]),
-                        stored.counts()[i],
-                        coming.in(i)))
+            .mapToObj(i ->
+                new Interval(
+                    Instant.ofEpochMilli(bounds[i]),
+                    Instant.ofEpochMilli(bounds[i + 1]),
+                    stored.counts()[i],
+                    coming.in(i)))
             .toList(),
         coming.isComplete() && stored.schedules().size() <= MOST_SCHEDULES);
   }
@@ -85,7 +79,7 @@ public final class Forecasts {
   /** Reads the totals in the longest steps that no interval cuts in two. */
   private Stored read(Tx tx, Scope scope, List<Long> bounds) {
     int intervals = bounds.size() - 1;
-    long first = bounds.get(0);
+    long first = bounds.getFirst();
     long step =
         bounds.stream()
             .limit(Math.max(2, intervals))
@@ -95,11 +89,10 @@ public final class Forecasts {
     long[] due = new long[intervals];
     counts
         .dueByStep(tx, scope, first, bounds.get(intervals), step)
-        .forEach(
-            (number, count) -> {
-              int found = Collections.binarySearch(bounds, first + number * step);
-              due[found < 0 ? -found - 2 : found] += count;
-            });
+        .forEach((number, count) -> {
+          int found = Collections.binarySearch(bounds, first + number * step);
+          due[found < 0 ? -found - 2 : found] += count;
+        });
 
     return new Stored(bounds, due, ScheduleTable.page(tx, scope, null, MOST_SCHEDULES + 1));
   }

@@ -77,14 +77,13 @@ final class Occurrences {
 
   private boolean makeSome() {
     return database.statements(tx -> ScheduleTable.millisToNext(tx, hosts)) <= LEAD_MILLIS
-        && database.transaction(
-            tx -> {
-              long now = ClockReading.now(tx);
-              List<ScheduleRow> claimed =
-                  ScheduleTable.claim(tx, hosts, now + LEAD_MILLIS, MOST_CLAIMED);
-              return make(tx, claimed, now, Set.of()) < claimed.size()
-                  || claimed.size() == MOST_CLAIMED;
-            });
+        && database.transaction(tx -> {
+          long now = ClockReading.now(tx);
+          List<ScheduleRow> claimed =
+              ScheduleTable.claim(tx, hosts, now + LEAD_MILLIS, MOST_CLAIMED);
+          return make(tx, claimed, now, Set.of()) < claimed.size()
+              || claimed.size() == MOST_CLAIMED;
+        });
   }
 
   /**

@@ -78,27 +78,26 @@ public final class Schedules {
     checkName(key.name());
     Destination destination = templates.check(key, definition);
     Timing timing = definition.timing();
-    return database.transaction(
-        tx -> {
-          ScheduleRow old = lock(tx, key, precondition).orElse(null);
-          long now = old == null ? ClockReading.now(tx) : occurrences.withdraw(tx, old);
-          long since = since(old, timing, now);
-          if (old == null || !old.definition().timing().equals(timing)) {
-            new Recurrence(timing, since).refuseIfNoneAfter(now);
-          }
-          ScheduleRow row =
-              new ScheduleRow(
-                  key,
-                  definition,
-                  since,
-                  destination,
-                  true,
-                  null,
-                  STOPPED,
-                  old == null ? now : old.revision());
-          boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
-          return new Saved(store(tx, row, stopped, old, now), old == null);
-        });
+    return database.transaction(tx -> {
+      ScheduleRow old = lock(tx, key, precondition).orElse(null);
+      long now = old == null ? ClockReading.now(tx) : occurrences.withdraw(tx, old);
+      long since = since(old, timing, now);
+      if (old == null || !old.definition().timing().equals(timing)) {
+        new Recurrence(timing, since).refuseIfNoneAfter(now);
+      }
+      ScheduleRow row =
+          new ScheduleRow(
+              key,
+              definition,
+              since,
+              destination,
+              true,
+              null,
+              STOPPED,
+              old == null ? now : old.revision());
+      boolean stopped = Objects.requireNonNullElse(paused, old != null && old.paused());
+      return new Saved(store(tx, row, stopped, old, now), old == null);
+    });
   }
 
   private static Optional<ScheduleRow> lock(Tx tx, ScheduleKey key, Precondition precondition) {
@@ -119,34 +118,33 @@ public final class Schedules {
     ScheduleKey key = given.key();
     checkName(key.name());
     Destination destination = templates.check(key, given.definition());
-    return database.transaction(
-        tx -> {
-          ScheduleRow old = ScheduleTable.find(tx, key).orElse(null);
-          if (old != null && !old.definition().equals(given.definition())) {
-            throw Refusal.of(
-                Refusal.Kind.CONFLICT, "Another schedule has this name here, and stays as it is");
-          }
-          if (old == null && !dryRun) {
-            // A change removes these, so none may be a stranger that has the same id here.
-            List<Long> ahead =
-                MessageTable.read(tx, Ids.of(given.progress().latestIds()), false).stream()
-                    .filter(message -> isOccurrenceOf(key, message))
-                    .map(MessageRow::id)
-                    .toList();
-            ScheduleTable.insert(
-                tx,
-                new ScheduleRow(
-                    key,
-                    given.definition(),
-                    given.since(),
-                    destination,
-                    given.paused(),
-                    given.reason(),
-                    new ScheduleRow.Progress(given.progress().nextAt(), ahead),
-                    ClockReading.now(tx)));
-          }
-          return old == null;
-        });
+    return database.transaction(tx -> {
+      ScheduleRow old = ScheduleTable.find(tx, key).orElse(null);
+      if (old != null && !old.definition().equals(given.definition())) {
+        throw Refusal.of(
+            Refusal.Kind.CONFLICT, "Another schedule has this name here, and stays as it is");
+      }
+      if (old == null && !dryRun) {
+        // A change removes these, so none may be a stranger that has the same id here.
+        List<Long> ahead =
+            MessageTable.read(tx, Ids.of(given.progress().latestIds()), false).stream()
+                .filter(message -> isOccurrenceOf(key, message))
+                .map(MessageRow::id)
+                .toList();
+        ScheduleTable.insert(
+            tx,
+            new ScheduleRow(
+                key,
+                given.definition(),
+                given.since(),
+                destination,
+                given.paused(),
+                given.reason(),
+                new ScheduleRow.Progress(given.progress().nextAt(), ahead),
+                ClockReading.now(tx)));
+      }
+      return old == null;
+    });
   }
 
   private static boolean isOccurrenceOf(ScheduleKey key, MessageRow message) {
@@ -167,18 +165,17 @@ public final class Schedules {
 
   /** The times during a pause are passed over, whatever the policy for missed ones. */
   public Schedule setPaused(ScheduleKey key, boolean paused, Precondition precondition) {
-    return database.transaction(
-        tx -> {
-          ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
-          if (old.paused() == paused) {
-            return describe(old, ClockReading.now(tx));
-          }
-          if (!paused) {
-            templates.check(key, old.definition());
-          }
-          long now = occurrences.withdraw(tx, old);
-          return store(tx, old, paused, old, now);
-        });
+    return database.transaction(tx -> {
+      ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
+      if (old.paused() == paused) {
+        return describe(old, ClockReading.now(tx));
+      }
+      if (!paused) {
+        templates.check(key, old.definition());
+      }
+      long now = occurrences.withdraw(tx, old);
+      return store(tx, old, paused, old, now);
+    });
   }
 
   /** An occurrence that someone has edited, released or cancelled is not made a second time. */
@@ -206,34 +203,31 @@ public final class Schedules {
   }
 
   public Schedule delete(ScheduleKey key, Precondition precondition) {
-    return database.transaction(
-        tx -> {
-          ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
-          occurrences.withdraw(tx, old);
-          ScheduleTable.delete(tx, key);
-          return new Schedule(old, List.of());
-        });
+    return database.transaction(tx -> {
+      ScheduleRow old = lock(tx, key, precondition).orElseThrow(Schedules::unknown);
+      occurrences.withdraw(tx, old);
+      ScheduleTable.delete(tx, key);
+      return new Schedule(old, List.of());
+    });
   }
 
   public Schedule get(ScheduleKey key) {
-    return database.transaction(
-        tx ->
-            describe(
-                ScheduleTable.find(tx, key).orElseThrow(Schedules::unknown), ClockReading.now(tx)));
+    return database.transaction(tx ->
+        describe(
+            ScheduleTable.find(tx, key).orElseThrow(Schedules::unknown), ClockReading.now(tx)));
   }
 
   public Page list(Scope scope, @Nullable String cursor, long limit) {
     int size = Numbers.fromOneTo("limit", limit, Lookups.LARGEST_PAGE);
     Cursor after = Cursor.decode(cursor);
-    return database.transaction(
-        tx -> {
-          long now = ClockReading.now(tx);
-          List<ScheduleRow> rows = ScheduleTable.page(tx, scope, after, size + 1);
-          ScheduleKey last = rows.size() > size ? rows.get(size - 1).key() : null;
-          return new Page(
-              rows.stream().limit(size).map(row -> describe(row, now)).toList(),
-              last == null ? null : ScheduleTable.cursorAfter(last).encode());
-        });
+    return database.transaction(tx -> {
+      long now = ClockReading.now(tx);
+      List<ScheduleRow> rows = ScheduleTable.page(tx, scope, after, size + 1);
+      ScheduleKey last = rows.size() > size ? rows.get(size - 1).key() : null;
+      return new Page(
+          rows.stream().limit(size).map(row -> describe(row, now)).toList(),
+          last == null ? null : ScheduleTable.cursorAfter(last).encode());
+    });
   }
 
   /** The times that a schedule would have if it were saved now, under a name or as a new one. */

@@ -48,12 +48,12 @@ final class Probing {
       return new Step(free, null);
     }
     if (free.isEmpty()) {
-      long lookAt = Math.max(parked.get(0).position().dueAt(), now + 20);
+      long lookAt = Math.max(parked.getFirst().position().dueAt(), now + 20);
       return new Step(free, with(row, row.through(), row.probeAt(), lookAt));
     }
     // The answer brings the next look forward. There is none if the probe is paused or cancelled.
     long noAnswerAt = now + LONGEST_WAIT_MILLIS;
-    return new Step(free, with(row, free.get(free.size() - 1).position(), noAnswerAt, noAnswerAt));
+    return new Step(free, with(row, free.getLast().position(), noAnswerAt, noAnswerAt));
   }
 
   /** A timer that was let through has had an answer other than a queue's refusal. */

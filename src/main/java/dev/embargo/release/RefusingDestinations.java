@@ -66,7 +66,7 @@ final class RefusingDestinations {
   }
 
   private News of(Destination destination) {
-    return news.computeIfAbsent(destination, any -> new News());
+    return news.computeIfAbsent(destination, _ -> new News());
   }
 
   boolean hasNews() {

@@ -103,13 +103,12 @@ public final class Release {
     news.timers().forEach(this::wake);
     refusing =
         news.anyRefusing()
-            ? database.statements(
-                tx ->
-                    hosts.keySet().stream()
-                        .collect(
-                            Collectors.toMap(
-                                host -> host,
-                                host -> RefusalTable.stillRefusing(tx, host, MOST_NAMED + 1))))
+            ? database.statements(tx ->
+                hosts.keySet().stream()
+                    .collect(
+                        Collectors.toMap(
+                            host -> host,
+                            host -> RefusalTable.stillRefusing(tx, host, MOST_NAMED + 1))))
             : Map.of();
   }
 
@@ -124,11 +123,8 @@ public final class Release {
   /** Why something cannot be released at all, or null if it can. */
   public @Nullable String trouble() {
     String trouble =
-        brokers.trouble(
-            host ->
-                Optional.ofNullable(hosts.get(host.vhost()))
-                    .map(HostRelease::trouble)
-                    .orElse(null));
+        brokers.trouble(host ->
+            Optional.ofNullable(hosts.get(host.vhost())).map(HostRelease::trouble).orElse(null));
     return trouble == null ? database.trouble() : trouble;
   }
 
@@ -147,13 +143,10 @@ public final class Release {
         ? null
         : some.stream()
             .limit(MOST_NAMED)
-            .map(
-                one ->
-                    "routing key '%s' on exchange '%s': %s"
-                        .formatted(
-                            one.destination().routingKey(),
-                            one.destination().exchange(),
-                            one.words()))
+            .map(one ->
+                "routing key '%s' on exchange '%s': %s"
+                    .formatted(
+                        one.destination().routingKey(), one.destination().exchange(), one.words()))
             .collect(Collectors.joining("; ", "", some.size() > MOST_NAMED ? "; and more" : ""));
   }
 }

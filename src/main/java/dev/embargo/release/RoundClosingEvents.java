@@ -63,10 +63,8 @@ final class RoundClosingEvents {
         || inDoubt.contains(claim.id())
         || supersededBy(claim).stream()
             .map(Link::closingEventId)
-            .anyMatch(
-                id ->
-                    lockedByOthers.contains(id)
-                        || (inHand.contains(id) && !overtaken.contains(id)));
+            .anyMatch(id ->
+                lockedByOthers.contains(id) || (inHand.contains(id) && !overtaken.contains(id)));
   }
 
   void willPublish(ClaimTable.Found found) {
@@ -82,11 +80,10 @@ final class RoundClosingEvents {
     if (!owed.isEmpty()) {
       closingEvents
           .writeAhead(List.copyOf(owed), new MessageTable.Reservation(now, firstId))
-          .forEach(
-              link -> {
-                writtenAhead.put(link.messageId(), link);
-                inDoubt.add(link.closingEventId());
-              });
+          .forEach(link -> {
+            writtenAhead.put(link.messageId(), link);
+            inDoubt.add(link.closingEventId());
+          });
       owed.clear();
     }
   }

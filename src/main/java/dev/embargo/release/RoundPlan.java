@@ -65,7 +65,7 @@ final class RoundPlan {
 
   /** A confirm is overdue after so long. A slow queue raises this, and a stuck one does not. */
   static double patience(double slowestAnswer) {
-    return Math.min(MOST_PATIENCE_MILLIS, Math.max(LEAST_PATIENCE_MILLIS, 2 * slowestAnswer));
+    return Math.clamp(2 * slowestAnswer, LEAST_PATIENCE_MILLIS, MOST_PATIENCE_MILLIS);
   }
 
   static Move next(Progress round) {

@@ -61,18 +61,15 @@ public final class Rules {
         addLane(rule.lane(), isExact(rule) ? covering(rule) : withExchange(List.of(rule)));
       }
     }
-    overlaps.forEach(
-        (members, lane) -> {
-          // Whoever reads without the lock can see an overlap that is newer than the rules.
-          if (holding.keySet().containsAll(members)) {
-            addLane(
-                lane,
-                withExchange(
-                    members.stream()
-                        .map(one -> Objects.requireNonNull(holding.get(one)))
-                        .toList()));
-          }
-        });
+    overlaps.forEach((members, lane) -> {
+      // Whoever reads without the lock can see an overlap that is newer than the rules.
+      if (holding.keySet().containsAll(members)) {
+        addLane(
+            lane,
+            withExchange(
+                members.stream().map(one -> Objects.requireNonNull(holding.get(one))).toList()));
+      }
+    });
     this.openLanes = lanes.keySet().stream().filter(this::mayOpen).toList();
   }
 
@@ -103,7 +100,8 @@ public final class Rules {
   }
 
   private List<Rule> withExchange(List<Rule> some) {
-    return Stream.concat(some.stream(), Stream.ofNullable(byExchange.get(some.get(0).exchange())))
+    return Stream.concat(
+            some.stream(), Stream.ofNullable(byExchange.get(some.getFirst().exchange())))
         .distinct()
         .toList();
   }
@@ -142,12 +140,11 @@ public final class Rules {
   /** A rule's own lane, and those of the overlaps in which it is the latest. */
   public List<Integer> lanesOf(Rule rule) {
     List<Integer> own = new ArrayList<>(List.of(rule.lane()));
-    overlaps.forEach(
-        (members, lane) -> {
-          if (members.get(members.size() - 1) == rule.lane()) {
-            own.add(lane);
-          }
-        });
+    overlaps.forEach((members, lane) -> {
+      if (members.getLast() == rule.lane()) {
+        own.add(lane);
+      }
+    });
     return own;
   }
 

@@ -81,9 +81,8 @@ final class Scan {
   /** Goes by these gates from now on. */
   void pass(Gates newer) {
     Position opened = new Position(newer.firstOpenedSince(gates), 0);
-    cursors.replaceAll(
-        (lane, cursor) ->
-            opened.compareTo(cursor.from()) < 0 ? new Cursor(opened, opened.dueAt()) : cursor);
+    cursors.replaceAll((lane, cursor) ->
+        opened.compareTo(cursor.from()) < 0 ? new Cursor(opened, opened.dueAt()) : cursor);
     gates = newer;
   }
 }

@@ -215,7 +215,7 @@ final class Sender {
         room,
         queue.size(),
         unconfirmed.size(),
-        unconfirmed.isEmpty() ? 0 : unconfirmed.get(0).attempt().waitedMillis(),
+        unconfirmed.isEmpty() ? 0 : unconfirmed.getFirst().attempt().waitedMillis(),
         slowestAnswer,
         untilDue,
         publisher.isHalted() || mayHaveClosed(System.nanoTime()) ? RoundPlan.Urgency.NOW : urgency);
@@ -263,7 +263,7 @@ final class Sender {
     for (List<Published> open = unanswered(); !open.isEmpty(); open = unanswered()) {
       double left =
           Math.max(
-              patience() - open.get(open.size() - 1).attempt().waitedMillis(),
+              patience() - open.getLast().attempt().waitedMillis(),
               Math.min(atLeastMillis, RoundPlan.patience(atLeastMillis))
                   - (System.nanoTime() - began) / 1e6);
       if (left <= 0) {

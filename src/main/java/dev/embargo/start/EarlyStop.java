@@ -18,12 +18,11 @@ final class EarlyStop {
   static void install() {
     Runtime.getRuntime()
         .addShutdownHook(
-            new Thread(
-                () -> {
-                  if (starting) {
-                    Runtime.getRuntime().halt(ENDED_BY_SIGTERM);
-                  }
-                }));
+            new Thread(() -> {
+              if (starting) {
+                Runtime.getRuntime().halt(ENDED_BY_SIGTERM);
+              }
+            }));
   }
 
   static void disarm() {

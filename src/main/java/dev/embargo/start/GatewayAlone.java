@@ -81,11 +81,10 @@ final class GatewayAlone {
     routes.getWithRegex("/q/health(/(live|ready|started))?").handler(call -> health(call, gateway));
     routes
         .get("/q/metrics")
-        .handler(
-            call ->
-                call.response()
-                    .putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-                    .end(registry.scrape()));
+        .handler(call ->
+            call.response()
+                .putHeader("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+                .end(registry.scrape()));
     try {
       vertx
           .createHttpServer()

@@ -27,7 +27,7 @@ final class SettingNames {
   private static final List<String> KNOWN =
       ConfigClass.configClass(Settings.class).getProperties().keySet().stream()
           .filter(name -> !name.endsWith("[*]"))
-          .sorted(Comparator.comparing(String::length).reversed().thenComparing(name -> name))
+          .sorted(Comparator.comparingInt(String::length).reversed().thenComparing(name -> name))
           .toList();
 
   private SettingNames() {}

@@ -55,7 +55,7 @@ final class Connections {
 
   /** Runs work that takes one connection from the pool, once its kind may have one. */
   <T> T run(Use use, boolean atomic, Function<Tx, T> work) {
-    try (ConnectionShares.Turn unused =
+    try (ConnectionShares.Turn _ =
         shares.take(use).orElseThrow(() -> busy("no connection came free in time"))) {
       return withRetries(atomic, work);
     } catch (InterruptedException stopping) {

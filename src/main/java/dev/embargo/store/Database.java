@@ -87,11 +87,10 @@ public final class Database {
   }
 
   public void change(Consumer<Tx> work) {
-    transaction(
-        tx -> {
-          work.accept(tx);
-          return true;
-        });
+    transaction(tx -> {
+      work.accept(tx);
+      return true;
+    });
   }
 
   /** Runs work whose statements each commit by themselves, which saves a round trip. */
@@ -110,11 +109,10 @@ public final class Database {
   }
 
   public boolean isUnicode() {
-    return statements(
-        tx ->
-            tx.one(
-                "select current_setting('server_encoding') in ('UTF8', 'SQL_ASCII')",
-                row -> row.getBoolean(1)));
+    return statements(tx ->
+        tx.one(
+            "select current_setting('server_encoding') in ('UTF8', 'SQL_ASCII')",
+            row -> row.getBoolean(1)));
   }
 
   /** Why the database is unavailable, or null if it is not. A busy one is not. */

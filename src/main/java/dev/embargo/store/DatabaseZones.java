@@ -19,7 +19,8 @@ public final class DatabaseZones {
         """
         select date_part('epoch', to_timestamp(at) at time zone zone)::bigint - at
         from unnest(?::text[], ?::bigint[]) with ordinality asked (zone, at, place)
-        order by place""",
+        order by place\
+        """,
         zones,
         seconds);
   }

@@ -38,11 +38,11 @@ public final class Locks {
   public static int evictFrozen(Tx tx) {
     return tx.longs(
             """
-        select pg_terminate_backend(pid)::int from pg_stat_activity
-        where datname = current_database() and usename = current_user
-          and application_name = current_setting('application_name')
-          and xact_start < now() - ? * interval '1 millisecond'
-        """,
+            select pg_terminate_backend(pid)::int from pg_stat_activity
+            where datname = current_database() and usename = current_user
+              and application_name = current_setting('application_name')
+              and xact_start < now() - ? * interval '1 millisecond'
+            """,
             Timeouts.LONGEST_TRANSACTION.toMillis())
         .length;
   }

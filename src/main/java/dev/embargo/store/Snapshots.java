@@ -16,10 +16,10 @@ public final class Snapshots {
    */
   public static String unseen(String table) {
     return """
-        select ctid, * from %1$s where xid >= pg_snapshot_xmax(?::text::pg_snapshot)
-        union all
-        select ctid, * from %1$s where xid = any(array(select pg_snapshot_xip(?::text::pg_snapshot)))
-        """
+    select ctid, * from %1$s where xid >= pg_snapshot_xmax(?::text::pg_snapshot)
+    union all
+    select ctid, * from %1$s where xid = any(array(select pg_snapshot_xip(?::text::pg_snapshot)))
+    """
         .formatted(table);
   }
 }

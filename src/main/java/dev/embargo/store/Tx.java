@@ -53,7 +53,8 @@ public final class Tx {
              set_config('idle_in_transaction_session_timeout', '%d', true),
              case when current_setting('transaction_timeout', true) <> '0'
                   then set_config('transaction_timeout', '0', true) end,
-             set_config('application_name', concat('embargo at work in ', current_schema()), true)"""
+             set_config('application_name', concat('embargo at work in ', current_schema()), true)\
+      """
           .formatted(Timeouts.STATEMENT.toMillis(), Timeouts.IDLE_IN_TRANSACTION.toMillis());
 
   /** With which the tables seal what they write, and open what they read. */
@@ -144,7 +145,7 @@ public final class Tx {
   }
 
   public <T> T one(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-    return list(sql, reader, parameters).get(0);
+    return list(sql, reader, parameters).getFirst();
   }
 
   public <K, V> Map<K, V> map(

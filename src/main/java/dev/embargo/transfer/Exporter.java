@@ -126,7 +126,7 @@ public final class Exporter {
   private void writeVersions(LineWriter out, Scope scope) throws IOException {
     List<KeyVersionTable.Version> page = List.of();
     do {
-      ScheduleKey after = page.isEmpty() ? null : page.get(page.size() - 1).key();
+      ScheduleKey after = page.isEmpty() ? null : page.getLast().key();
       page = database.statements(tx -> KeyVersionTable.after(tx, after, PAGE));
       for (KeyVersionTable.Version seen : page) {
         ScheduleKey key = seen.key();
@@ -152,8 +152,7 @@ public final class Exporter {
       LineWriter out, Scope scope, Caller caller, MessageWalk walk, long began) throws IOException {
     List<ScheduleRow> page = List.of();
     do {
-      Cursor after =
-          page.isEmpty() ? null : ScheduleTable.cursorAfter(page.get(page.size() - 1).key());
+      Cursor after = page.isEmpty() ? null : ScheduleTable.cursorAfter(page.getLast().key());
       page = database.statements(tx -> ScheduleTable.page(tx, scope, after, PAGE));
       for (ScheduleRow listed : page) {
         Optional<ScheduleRow> row = database.statements(tx -> ScheduleTable.find(tx, listed.key()));

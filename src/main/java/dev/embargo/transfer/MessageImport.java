@@ -72,34 +72,33 @@ final class MessageImport {
     if (scope.keepsIds() && !scope.dryRun()) {
       database.change(tx -> IdRanges.makeRoomFor(tx, Ids.of(rows, MessageRow::id)));
     }
-    return database.transaction(
-        tx -> {
-          long now = ClockReading.now(tx);
-          Placement placement =
-              new Placement(
-                  scope.keepsIds() ? IdRanges.neverGivenOut(tx, scope.dryRun()) : id -> false,
-                  new NewIds(tx, scope.dryRun()),
-                  now);
-          ImportReceipts.find(tx, lines.stream().flatMap(Incoming::digests).distinct().toList())
-              .forEach((digest, receipt) -> placement.imported.put(digest, receipt.storedId()));
-          readKeys(tx, rows, placement);
-          readTwins(tx, rows, placement);
-          List<LineResult> results = new ArrayList<>();
-          for (Incoming line : lines) {
-            try {
-              results.add(LineResult.of(line.line(), placement.place(line)));
-            } catch (Refusal refusal) {
-              results.add(LineResult.refused(line.line(), refusal));
-            }
-          }
-          if (!scope.dryRun()) {
-            restoring.restore(tx, List.copyOf(placement.added.values()), now);
-            cancelling.replace(tx, Ids.of(placement.replaced));
-            cancelling.stopReplays(tx, Ids.of(placement.corrected));
-            ImportReceipts.insert(tx, placement.receipts);
-          }
-          return results;
-        });
+    return database.transaction(tx -> {
+      long now = ClockReading.now(tx);
+      Placement placement =
+          new Placement(
+              scope.keepsIds() ? IdRanges.neverGivenOut(tx, scope.dryRun()) : _ -> false,
+              new NewIds(tx, scope.dryRun()),
+              now);
+      ImportReceipts.find(tx, lines.stream().flatMap(Incoming::digests).distinct().toList())
+          .forEach((digest, receipt) -> placement.imported.put(digest, receipt.storedId()));
+      readKeys(tx, rows, placement);
+      readTwins(tx, rows, placement);
+      List<LineResult> results = new ArrayList<>();
+      for (Incoming line : lines) {
+        try {
+          results.add(LineResult.of(line.line(), placement.place(line)));
+        } catch (Refusal refusal) {
+          results.add(LineResult.refused(line.line(), refusal));
+        }
+      }
+      if (!scope.dryRun()) {
+        restoring.restore(tx, List.copyOf(placement.added.values()), now);
+        cancelling.replace(tx, Ids.of(placement.replaced));
+        cancelling.stopReplays(tx, Ids.of(placement.corrected));
+        ImportReceipts.insert(tx, placement.receipts);
+      }
+      return results;
+    });
   }
 
   private static void readTwins(Tx tx, List<MessageRow> rows, Placement placement) {

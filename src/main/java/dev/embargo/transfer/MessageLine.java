@@ -173,15 +173,14 @@ public record MessageLine(
 
   private static List<@Nullable Event> history(Standing standing) {
     return standing.history().stream()
-        .<@Nullable Event>map(
-            event ->
-                new Event(
-                    time(event.at()),
-                    event.kind(),
-                    event.actor(),
-                    event.detail(),
-                    idText(event.action()),
-                    before(event.before())))
+        .<@Nullable Event>map(event ->
+            new Event(
+                time(event.at()),
+                event.kind(),
+                event.actor(),
+                event.detail(),
+                idText(event.action()),
+                before(event.before())))
         .toList();
   }
 

@@ -75,16 +75,15 @@ final class MessageWalk {
    * for.
    */
   List<MessageLine> acceptedAfter(long[] ids, long moment) {
-    return database.transaction(
-        tx -> {
-          List<MessageRow> late =
-              MessageTable.read(tx, ids, false).stream()
-                  .filter(row -> row.origin().acceptedAt() > moment)
-                  .toList();
-          return late.isEmpty()
-              ? List.of()
-              : lines(tx, read(tx, choose(tx, Ids.of(late, MessageRow::id))));
-        });
+    return database.transaction(tx -> {
+      List<MessageRow> late =
+          MessageTable.read(tx, ids, false).stream()
+              .filter(row -> row.origin().acceptedAt() > moment)
+              .toList();
+      return late.isEmpty()
+          ? List.of()
+          : lines(tx, read(tx, choose(tx, Ids.of(late, MessageRow::id))));
+    });
   }
 
   private List<MessageLine> lines(Tx tx, List<WholeMessage> messages) {

@@ -81,14 +81,13 @@ final class RequestImport {
 
   List<LineResult> commit(List<Request> requests, ImportScope scope) {
     try {
-      return database.transaction(
-          tx -> {
-            List<LineResult> results = admit(tx, requests, scope.attempt());
-            if (scope.dryRun()) {
-              throw new Rehearsed(results);
-            }
-            return results;
-          });
+      return database.transaction(tx -> {
+        List<LineResult> results = admit(tx, requests, scope.attempt());
+        if (scope.dryRun()) {
+          throw new Rehearsed(results);
+        }
+        return results;
+      });
     } catch (Rehearsed rehearsed) {
       return rehearsed.results;
     }

@@ -99,26 +99,25 @@ final class SettingsImport {
   }
 
   List<LineResult> commit(List<Version> lines, ImportScope scope) {
-    return database.transaction(
-        tx -> {
-          MessageLocks.instructions(tx);
-          Map<ScheduleKey, Long> seen =
-              KeyVersionTable.of(tx, lines.stream().map(Version::key).distinct().toList());
-          Map<ScheduleKey, Long> raised = new HashMap<>();
-          List<LineResult> results = new ArrayList<>();
-          for (Version line : lines) {
-            Long old = seen.get(line.key());
-            boolean higher = old == null || line.version() > old;
-            if (higher) {
-              raised.merge(line.key(), line.version(), Math::max);
-            }
-            results.add(LineResult.of(line.line(), higher));
-          }
-          if (!scope.dryRun()) {
-            KeyVersionTable.save(tx, raised);
-          }
-          return results;
-        });
+    return database.transaction(tx -> {
+      MessageLocks.instructions(tx);
+      Map<ScheduleKey, Long> seen =
+          KeyVersionTable.of(tx, lines.stream().map(Version::key).distinct().toList());
+      Map<ScheduleKey, Long> raised = new HashMap<>();
+      List<LineResult> results = new ArrayList<>();
+      for (Version line : lines) {
+        Long old = seen.get(line.key());
+        boolean higher = old == null || line.version() > old;
+        if (higher) {
+          raised.merge(line.key(), line.version(), Math::max);
+        }
+        results.add(LineResult.of(line.line(), higher));
+      }
+      if (!scope.dryRun()) {
+        KeyVersionTable.save(tx, raised);
+      }
+      return results;
+    });
   }
 
   private ScheduleKey key(

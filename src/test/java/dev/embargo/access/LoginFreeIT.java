@@ -15,13 +15,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LoginFreeIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .without("QUARKUS_HTTP_HOST")
-                  // What Kubernetes adds for a Service named embargo is no misspelt setting.
-                  .env("EMBARGO_SERVICE_HOST", "127.0.0.1")
-                  .env("EMBARGO_PORT_8080_TCP_PROTO", "tcp"));
+      Sandbox.withService(replica ->
+          replica
+              .without("QUARKUS_HTTP_HOST")
+              // What Kubernetes adds for a Service named embargo is no misspelt setting.
+              .env("EMBARGO_SERVICE_HOST", "127.0.0.1")
+              .env("EMBARGO_PORT_8080_TCP_PROTO", "tcp"));
 
   @Test
   void itListensOnLoopbackAndEveryoneThereIsAnOperator() {

@@ -23,11 +23,8 @@ class OidcIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .withToken("ci", Role.PRODUCER)
-                  .env("QUARKUS_OIDC_AUTH_SERVER_URL", issuer.url()));
+      Sandbox.withService(replica ->
+          replica.withToken("ci", Role.PRODUCER).env("QUARKUS_OIDC_AUTH_SERVER_URL", issuer.url()));
 
   @AfterAll
   static void stopTheIssuer() {
@@ -149,11 +146,10 @@ class OidcIT {
             "has expired", Map.of("exp", Instant.now().getEpochSecond() - 600),
             "an ID token", Map.of("typ", "ID"),
             "claim sub", Map.of("sub", ABSENT))
-        .forEach(
-            (reason, claims) -> {
-              assertThat(claiming(claims).get("/me").expect(401).toString()).contains(reason);
-              assertThat(sandbox.service().log()).contains(reason);
-            });
+        .forEach((reason, claims) -> {
+          assertThat(claiming(claims).get("/me").expect(401).toString()).contains(reason);
+          assertThat(sandbox.service().log()).contains(reason);
+        });
   }
 
   @Test

@@ -21,14 +21,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ReadingsIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .withToken("ann", "operator")
-                  .withToken("bob", "operator")
-                  .withToken("guest", "viewer")
-                  .withToken("other", "operator")
-                  .env("EMBARGO_TOKENS_OTHER_TENANT", "other"));
+      Sandbox.withService(service ->
+          service
+              .withToken("ann", "operator")
+              .withToken("bob", "operator")
+              .withToken("guest", "viewer")
+              .withToken("other", "operator")
+              .env("EMBARGO_TOKENS_OTHER_TENANT", "other"));
 
   private static Http as(String token) {
     return sandbox.http().with(Replica.secretOf(token));
@@ -126,9 +125,9 @@ class ReadingsIT {
         .database()
         .execute(
             """
-        create function no_room() returns trigger language plpgsql as $$ begin raise lock_not_available; end $$;
-        create trigger no_room before insert on content_reading execute function no_room()
-        """);
+            create function no_room() returns trigger language plpgsql as $$ begin raise lock_not_available; end $$;
+            create trigger no_room before insert on content_reading execute function no_room()
+            """);
     try {
       as("bob").get("/messages/" + id).expect(503);
       as("bob").get("/messages/" + id + "/payload").expect(503);

@@ -41,17 +41,16 @@ class RouteWalkIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .withToken(PRODUCER, PRODUCER)
-                  .withToken(VIEWER, VIEWER)
-                  .withToken(OPERATOR, OPERATOR)
-                  .withToken("acme", "Producer, viewer")
-                  .env("EMBARGO_TOKENS_ACME_TENANT", "acme")
-                  .withToken("other_ops", OPERATOR)
-                  .env("EMBARGO_TOKENS_OTHER_OPS_SECRET", Replica.secretOf("other_ops") + "\n")
-                  .env("EMBARGO_TOKENS_OTHER_OPS_TENANT", "other"));
+      Sandbox.withService(replica ->
+          replica
+              .withToken(PRODUCER, PRODUCER)
+              .withToken(VIEWER, VIEWER)
+              .withToken(OPERATOR, OPERATOR)
+              .withToken("acme", "Producer, viewer")
+              .env("EMBARGO_TOKENS_ACME_TENANT", "acme")
+              .withToken("other_ops", OPERATOR)
+              .env("EMBARGO_TOKENS_OTHER_OPS_SECRET", Replica.secretOf("other_ops") + "\n")
+              .env("EMBARGO_TOKENS_OTHER_OPS_TENANT", "other"));
 
   private final Http operator = as(OPERATOR);
   private final Http foreigner = as("other_ops");
@@ -270,10 +269,9 @@ class RouteWalkIT {
   private JsonNode detail(String id) {
     JsonNode detail = operator.get("/messages/" + id).expect(200);
     ((ArrayNode) detail.required("history"))
-        .removeIf(
-            entry ->
-                entry.path("event").asText().equals("read")
-                    && entry.path("by").asText().equals(OPERATOR));
+        .removeIf(entry ->
+            entry.path("event").asText().equals("read")
+                && entry.path("by").asText().equals(OPERATOR));
     return detail;
   }
 

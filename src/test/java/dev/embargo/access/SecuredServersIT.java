@@ -98,10 +98,9 @@ class SecuredServersIT {
 
     http.delete("/messages/" + http.schedule(RestMessage.to("unseen").waiting())).expect(200);
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(replica.log())
-                .containsPattern("RabbitMQ is unavailable: .*No subject alternative names"));
+    Wait.untilAsserted(() ->
+        assertThat(replica.log())
+            .containsPattern("RabbitMQ is unavailable: .*No subject alternative names"));
     assertThat(replica.api().root().get("/q/health/ready").asString())
         .containsPattern("\"topology\": ?\"down");
     assertThat(

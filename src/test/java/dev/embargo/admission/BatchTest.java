@@ -227,7 +227,7 @@ class BatchTest {
 
   private NewMessage last() {
     List<NewMessage> added = batch.changes.added();
-    return added.get(added.size() - 1);
+    return added.getLast();
   }
 
   private static Instruction keyed(Object... headers) {

@@ -66,11 +66,10 @@ class OverloadIT {
     assertThat(replies).allSatisfy(reply -> assertThat(reply.join().statusCode()).isEqualTo(200));
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     String pid = Long.toString(sandbox.service().pid());
-    Wait.untilAsserted(
-        () ->
-            assertThat(Servers.run(List.of(jcmd, pid, "GC.class_histogram")).lines())
-                .anyMatch(line -> line.contains(RequestGate.class.getName()))
-                .noneMatch(line -> line.endsWith(ItemResult.class.getName())));
+    Wait.untilAsserted(() ->
+        assertThat(Servers.run(List.of(jcmd, pid, "GC.class_histogram")).lines())
+            .anyMatch(line -> line.contains(RequestGate.class.getName()))
+            .noneMatch(line -> line.endsWith(ItemResult.class.getName())));
   }
 
   @Test

@@ -13,7 +13,7 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class UploadBudgetTest {
-  private static final int LARGEST = 1 << 20;
+  static final int LARGEST = 1 << 20;
   private static final int BUDGET = LARGEST * 5 / 4;
   private static final int PART = 8 << 10;
 

@@ -36,7 +36,7 @@ class WorkQueueTest {
       } else if (step == 2 && !places.isEmpty()) {
         left += places.get(random.nextInt(places.size())).leave() ? 1 : 0;
       } else if (!running.isEmpty()) {
-        places.get(running.remove(random.nextInt(running.size()))).finish();
+        places.get(running.remove(/* index */ random.nextInt(running.size()))).finish();
       }
       if (running.size() > 1) {
         assertThat(running.stream().mapToInt(costs::get).sum()).isLessThanOrEqualTo(CAPACITY);

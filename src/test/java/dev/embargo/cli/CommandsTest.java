@@ -138,7 +138,8 @@ class CommandsTest {
             if grep -q 'Before = 9223' asked && ! grep -q moved log; then
               echo message 1893661200000 4P2TTLomffgiD32EME+4kQ== Lw== am9icw== AAA= AP8K bWFpbA==
             fi
-            if grep -q 'Moved = ' asked; then echo moved > log; fi""");
+            if grep -q 'Moved = ' asked; then echo moved > log; fi\
+            """);
 
     assertThat(run("plugin", "move", broker, "--url", answering(200, "{'imported':1}")))
         .isEqualTo(Failure.REFUSED);

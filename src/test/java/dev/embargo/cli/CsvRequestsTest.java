@@ -205,7 +205,7 @@ class CsvRequestsTest {
   /** Each request or refusal after its line number, with single quotes. */
   private static List<String> read(byte[] csv, String... options) throws IOException {
     List<String> results = new ArrayList<>();
-    new CsvRequests(CommandLine.populateCommand(new CsvOptions(), options), note -> {})
+    new CsvRequests(CommandLine.populateCommand(new CsvOptions(), options), _ -> {})
         .read(
             new ByteArrayInputStream(csv),
             line ->

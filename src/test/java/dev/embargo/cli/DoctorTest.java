@@ -24,7 +24,8 @@ class DoctorTest {
                'bindings': [
                  {'source': 'news', 'vhost': '/', 'destination': 'embargo.source.news', 'destination_type': 'queue', 'routing_key': 'story.*'},
                  {'source': 'news', 'vhost': '/', 'destination': 'weather', 'destination_type': 'queue', 'routing_key': 'weather.#'},
-                 {'source': 'jobs', 'vhost': '/', 'destination': 'mail', 'destination_type': 'queue', 'routing_key': 'mail'}]}""");
+                 {'source': 'jobs', 'vhost': '/', 'destination': 'mail', 'destination_type': 'queue', 'routing_key': 'mail'}]}\
+              """);
 
   @Test
   void aSoundBrokerHasNothingToDo() {

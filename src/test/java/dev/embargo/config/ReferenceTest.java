@@ -64,12 +64,11 @@ class ReferenceTest {
     Map<String, String> defaults = new TreeMap<>();
     ConfigMappings.ConfigClass.configClass(Settings.class)
         .getProperties()
-        .forEach(
-            (name, value) ->
-                defaults.merge(
-                    name.replace("[*]", "").replace("*", "<name>"),
-                    value == null ? "" : value,
-                    (one, other) -> one.isEmpty() ? other : one));
+        .forEach((name, value) ->
+            defaults.merge(
+                name.replace("[*]", "").replace("*", "<name>"),
+                value == null ? "" : value,
+                (one, other) -> one.isEmpty() ? other : one));
     // Derived from embargo.prefix, so the mapping has no default for it.
     defaults.replace("embargo.sources.<name>.target-exchange", new Names("embargo").outbound());
 

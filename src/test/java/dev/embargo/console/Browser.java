@@ -102,7 +102,8 @@ final class Browser implements AutoCloseable {
           if (!url.split('?')[0].endsWith(path) || options.body?.includes('dryRun')) return real(url, options);
           window.fetch = real;
           return %s;
-        }"""
+        }\
+        """
             .formatted(reply),
         path);
   }
@@ -172,7 +173,8 @@ final class Browser implements AutoCloseable {
         """
         window.missed = true;
         arguments[0].addEventListener('click', () => (window.missed = false));
-        arguments[0].scrollIntoView({block: 'center'})""",
+        arguments[0].scrollIntoView({block: 'center'})\
+        """,
         target);
     target.click();
     assertThat(run("return window.missed === true")).as("the click missed").isEqualTo(false);
@@ -236,12 +238,11 @@ final class Browser implements AutoCloseable {
 
   /** Waits until the keyboard is on the control or button with this name. */
   void isOn(String name) {
-    eventually(
-        () ->
-            assertThat(
-                    run(
-                        "const e = document.activeElement; return e.name || e.ariaLabel || e.textContent"))
-                .isEqualTo(name));
+    eventually(() ->
+        assertThat(
+                run(
+                    "const e = document.activeElement; return e.name || e.ariaLabel || e.textContent"))
+            .isEqualTo(name));
   }
 
   void choose(String label, String option) {
@@ -266,26 +267,24 @@ final class Browser implements AutoCloseable {
   }
 
   private void on(By target, Consumer<WebElement> action) {
-    eventually(
-        () -> {
-          List<WebElement> found = driver.findElements(target);
-          assertThat(found)
-              .withFailMessage(() -> "No " + target + " in\n" + text("main, dialog :is(p, small)"))
-              .isNotEmpty();
-          action.accept(found.get(0));
-        });
+    eventually(() -> {
+      List<WebElement> found = driver.findElements(target);
+      assertThat(found)
+          .withFailMessage(() -> "No " + target + " in\n" + text("main, dialog :is(p, small)"))
+          .isNotEmpty();
+      action.accept(found.get(0));
+    });
   }
 
   /** Pages load and redraw by themselves, so what is asked for may be missing or just replaced. */
   private static void eventually(Runnable step) {
-    Wait.untilAsserted(
-        () -> {
-          try {
-            step.run();
-          } catch (WebDriverException notYet) {
-            throw new AssertionError(notYet.getRawMessage(), notYet);
-          }
-        });
+    Wait.untilAsserted(() -> {
+      try {
+        step.run();
+      } catch (WebDriverException notYet) {
+        throw new AssertionError(notYet.getRawMessage(), notYet);
+      }
+    });
   }
 
   @Override

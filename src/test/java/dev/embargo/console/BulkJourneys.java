@@ -76,10 +76,9 @@ interface BulkJourneys {
         .post(
             "/messages/batch",
             IntStream.of(2, 3, 4, 5)
-                .mapToObj(
-                    day ->
-                        RestMessage.to(routingKey)
-                            .with("visibleFrom", "2090-01-0" + day + "T03:30:00Z"))
+                .mapToObj(day ->
+                    RestMessage.to(routingKey)
+                        .with("visibleFrom", "2090-01-0" + day + "T03:30:00Z"))
                 .toList());
     either.visit("operator", "messages?state=scheduled&routingKey=" + routingKey);
     either.click("Filter");
@@ -121,10 +120,9 @@ interface BulkJourneys {
     browser.visit("operator", "messages?state=scheduled&tenant=issues");
     actOnAll("Release all", "Release 2 messages", "Released 2 messages.");
     inbox.await(2);
-    Wait.untilAsserted(
-        () ->
-            assertThat(http().get("/stats?tenant=issues").body().at("/counts/delivered").asInt())
-                .isEqualTo(2));
+    Wait.untilAsserted(() ->
+        assertThat(http().get("/stats?tenant=issues").body().at("/counts/delivered").asInt())
+            .isEqualTo(2));
     http().schedule(message);
 
     browser.click("Cancel all");
@@ -161,7 +159,8 @@ interface BulkJourneys {
     browser.run(
         """
         window.stopped = new Promise((go) =>
-          addEventListener('click', (event) => event.target.textContent === 'Stop' && go()))""");
+          addEventListener('click', (event) => event.target.textContent === 'Stop' && go()))\
+        """);
     browser.interceptOnce(
         "/cancel",
         "stopped.then(() => real(url, {...options, body: options.body.replace('500ms', '1ms')}))");

@@ -50,31 +50,30 @@ class ConsoleIT
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              gateway
-                  .inside(service)
-                  .behindProxies()
-                  .env("QUARKUS_OIDC_AUTH_SERVER_URL", issuer.url())
-                  .env("QUARKUS_OIDC_CLIENT_ID", "console")
-                  .env("QUARKUS_OIDC_TOKEN_AUDIENCE", "embargo")
-                  .env("QUARKUS_OIDC_AUTHENTICATION_SCOPES", "offline_access")
-                  .withToken("operator", "operator")
-                  .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
-                  .env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
-                  .env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
-                  .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", DEAD_LETTERS)
-                  .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "10ms")
-                  .env("EMBARGO_SOURCES_RETRIES_QUEUES", "billing")
-                  .env("EMBARGO_SOURCES_RETRIES_TENANT", "billing")
-                  .withToken("everywhere", "operator")
-                  .withToken("producer", "producer")
-                  .withToken("chart", "operator")
-                  .env("EMBARGO_TOKENS_CHART_TENANT", "chart")
-                  .withToken("mender", "operator")
-                  .env("EMBARGO_TOKENS_MENDER_TENANT", "mender")
-                  .env("EMBARGO_RETRY_FIRST_WAIT", "1h")
-                  .env("EMBARGO_RETRY_LONGEST_WAIT", "1h"));
+      Sandbox.withService(service ->
+          gateway
+              .inside(service)
+              .behindProxies()
+              .env("QUARKUS_OIDC_AUTH_SERVER_URL", issuer.url())
+              .env("QUARKUS_OIDC_CLIENT_ID", "console")
+              .env("QUARKUS_OIDC_TOKEN_AUDIENCE", "embargo")
+              .env("QUARKUS_OIDC_AUTHENTICATION_SCOPES", "offline_access")
+              .withToken("operator", "operator")
+              .env("EMBARGO_VIRTUAL_HOSTS", secondHost.virtualHost())
+              .env("EMBARGO_TOKENS_OPERATOR_VHOST", ConsoleIT.sandbox.broker().virtualHost())
+              .env("EMBARGO_ALLOWED_QUEUES", "inbox-*")
+              .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", DEAD_LETTERS)
+              .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "10ms")
+              .env("EMBARGO_SOURCES_RETRIES_QUEUES", "billing")
+              .env("EMBARGO_SOURCES_RETRIES_TENANT", "billing")
+              .withToken("everywhere", "operator")
+              .withToken("producer", "producer")
+              .withToken("chart", "operator")
+              .env("EMBARGO_TOKENS_CHART_TENANT", "chart")
+              .withToken("mender", "operator")
+              .env("EMBARGO_TOKENS_MENDER_TENANT", "mender")
+              .env("EMBARGO_RETRY_FIRST_WAIT", "1h")
+              .env("EMBARGO_RETRY_LONGEST_WAIT", "1h"));
 
   @AutoClose
   static final Browser browser = new Browser(Drivers.chromium(), () -> sandbox.service().url());

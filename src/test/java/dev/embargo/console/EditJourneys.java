@@ -26,7 +26,8 @@ interface EditJourneys {
                     """
                     {"routingKey": "kept", "visibleFrom": "2090-01-03T09:00:00.123Z", "payload": {\r
                     "a": 1\r
-                    }, "headers": {"nested": {"ratio": 1.0, "edition": 1}}}"""));
+                    }, "headers": {"nested": {"ratio": 1.0, "edition": 1}}}\
+                    """));
     browser.visit("operator", "messages/" + id);
     browser.click("Edit");
     browser.choose("Time zone", "Kyiv (Europe)");

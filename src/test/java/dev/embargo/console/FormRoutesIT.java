@@ -29,7 +29,7 @@ class FormRoutesIT {
     RestMessage message = RestMessage.to("once").with("delay", "1ms");
 
     List<Http.Reply> replies =
-        IntStream.range(0, 6).parallel().mapToObj(i -> once(message, "first")).toList();
+        IntStream.range(0, 6).parallel().mapToObj(_ -> once(message, "first")).toList();
     inbox.awaitOne();
     JsonNode later = once(message, "first").expect(200);
 

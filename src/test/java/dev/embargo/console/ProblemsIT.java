@@ -23,12 +23,11 @@ class ProblemsIT {
   /** A refused message waits until it is released, and fails on that second attempt. */
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_RETRY_FIRST_WAIT", "1h")
-                  .env("EMBARGO_RETRY_LONGEST_WAIT", "1h")
-                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "1h"));
+      Sandbox.withService(service ->
+          service
+              .env("EMBARGO_RETRY_FIRST_WAIT", "1h")
+              .env("EMBARGO_RETRY_LONGEST_WAIT", "1h")
+              .env("EMBARGO_RETRY_GIVE_UP_AFTER", "1h"));
 
   private final Http http = sandbox.http();
 
@@ -173,11 +172,10 @@ class ProblemsIT {
   }
 
   private JsonNode awaitGroup(String tenant, String state, int count) {
-    Wait.untilAsserted(
-        () ->
-            assertThat(groups(tenant))
-                .map(group -> group.path("count").asInt() + " " + group.path("state").asText())
-                .containsExactly(count + " " + state));
+    Wait.untilAsserted(() ->
+        assertThat(groups(tenant))
+            .map(group -> group.path("count").asInt() + " " + group.path("state").asText())
+            .containsExactly(count + " " + state));
     return groups(tenant).get(0);
   }
 

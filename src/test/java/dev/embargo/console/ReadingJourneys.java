@@ -47,12 +47,11 @@ interface ReadingJourneys {
     assertThat(downloads).isEmptyDirectory();
 
     browser.click("Download");
-    Wait.untilAsserted(
-        () ->
-            assertThat(downloads.resolve("embargo.jsonl"))
-                .content()
-                .contains("wanted")
-                .doesNotContain("not.exported"));
+    Wait.untilAsserted(() ->
+        assertThat(downloads.resolve("embargo.jsonl"))
+            .content()
+            .contains("wanted")
+            .doesNotContain("not.exported"));
     browser.visit("operator", "messages/" + id);
     browser.click("Who read it");
     browser.sees(".readers", "operator", "An export");

@@ -194,12 +194,11 @@ class BulkIT {
     http.post(
             "/messages/batch",
             places.stream()
-                .map(
-                    place ->
-                        RestMessage.to(name)
-                            .id(place.toString())
-                            .key(name + place)
-                            .visibleFrom(first.plusSeconds(place)))
+                .map(place ->
+                    RestMessage.to(name)
+                        .id(place.toString())
+                        .key(name + place)
+                        .visibleFrom(first.plusSeconds(place)))
                 .toList())
         .expect(200);
 

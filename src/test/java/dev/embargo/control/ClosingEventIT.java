@@ -113,16 +113,15 @@ class ClosingEventIT {
     Inbox inbox = sandbox.broker().inbox("refused.*");
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              channel.queueDeclare(
-                  "full",
-                  true,
-                  false,
-                  false,
-                  Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
-              return channel.queueBind("full", Broker.OUTBOUND, "refused.sent");
-            });
+        .onChannel(channel -> {
+          channel.queueDeclare(
+              "full",
+              true,
+              false,
+              false,
+              Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
+          return channel.queueBind("full", Broker.OUTBOUND, "refused.sent");
+        });
     String id = http.schedule(closing("refused").visibleTo(inSeconds(3600)));
     Wait.until("a refusal", () -> sandbox.api().get(id).path("attempts").asInt() > 0);
     Instant end = inSeconds(7200);
@@ -267,12 +266,11 @@ class ClosingEventIT {
     Inbox inbox = sandbox.broker().inbox("doubted.closed");
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              Map<String, Object> full = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
-              channel.queueDeclare("doubted", true, false, false, full);
-              return channel.queueBind("doubted", Broker.OUTBOUND, "doubted.sent");
-            });
+        .onChannel(channel -> {
+          Map<String, Object> full = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
+          channel.queueDeclare("doubted", true, false, false, full);
+          return channel.queueBind("doubted", Broker.OUTBOUND, "doubted.sent");
+        });
     Instant end = inSeconds(3);
     String id = http.schedule(closing("doubted").visibleTo(end));
     Wait.until("a refusal", () -> sandbox.api().get(id).path("attempts").asInt() > 0);

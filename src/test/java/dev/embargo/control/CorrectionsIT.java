@@ -24,13 +24,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class CorrectionsIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_SOURCES_INTAKE_KEY", "/story")
-                  .env("EMBARGO_SOURCES_FEED_EXCHANGE", "amq.topic")
-                  .env("EMBARGO_SOURCES_FEED_ROUTING_KEYS", "read.#")
-                  .env("EMBARGO_ALLOWED_EXCHANGES", "amq.topic"));
+      Sandbox.withService(service ->
+          service
+              .env("EMBARGO_SOURCES_INTAKE_KEY", "/story")
+              .env("EMBARGO_SOURCES_FEED_EXCHANGE", "amq.topic")
+              .env("EMBARGO_SOURCES_FEED_ROUTING_KEYS", "read.#")
+              .env("EMBARGO_ALLOWED_EXCHANGES", "amq.topic"));
 
   private final Http http = sandbox.http();
   private final Instant tomorrow = inSeconds(86_400);

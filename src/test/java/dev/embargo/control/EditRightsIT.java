@@ -22,12 +22,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class EditRightsIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .withToken("author", "producer")
-                  .withToken("rival", "producer")
-                  .withToken("desk", "operator"));
+      Sandbox.withService(service ->
+          service
+              .withToken("author", "producer")
+              .withToken("rival", "producer")
+              .withToken("desk", "operator"));
 
   static Stream<Map<String, Object>> editsThatWouldLeakASecret() {
     return Stream.of(

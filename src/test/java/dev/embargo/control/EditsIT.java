@@ -24,11 +24,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class EditsIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_RETRY_FIRST_WAIT", "50ms")
-                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "50ms"));
+      Sandbox.withService(service ->
+          service
+              .env("EMBARGO_RETRY_FIRST_WAIT", "50ms")
+              .env("EMBARGO_RETRY_GIVE_UP_AFTER", "50ms"));
 
   private final Http http = sandbox.http();
 
@@ -124,12 +123,11 @@ class EditsIT {
             "visibleTo", Map.of("visibleTo", inSeconds(60)),
             "headers.x-delay", Map.of("headers", Map.of("x-delay", 1)));
 
-    edits.forEach(
-        (field, edit) -> {
-          Http.Reply reply = http.patch(path, edit);
-          assertThat(reply.status()).as(field).isBetween(400, 403);
-          assertThat(reply.body().path("field").asText()).isEqualTo(field);
-        });
+    edits.forEach((field, edit) -> {
+      Http.Reply reply = http.patch(path, edit);
+      assertThat(reply.status()).as(field).isBetween(400, 403);
+      assertThat(reply.body().path("field").asText()).isEqualTo(field);
+    });
 
     http.patch(path, Map.of()).expect(400);
     assertThat(http.get(path).body()).isEqualTo(before);

@@ -386,11 +386,10 @@ final class Model {
         message.state =
             !message.alone && message.route.equals(unboundRoute) ? "failed" : "delivered";
         if (message.is("delivered")) {
-          where(
-                  m ->
-                      message.holdsKey
-                          && isUnder(m, message.sent.tenant(), message.sent.key())
-                          && "scheduled".equals(m.closingEvent))
+          where(m ->
+                  message.holdsKey
+                      && isUnder(m, message.sent.tenant(), message.sent.key())
+                      && "scheduled".equals(m.closingEvent))
               .forEach(m -> m.closingEvent = "replaced");
           message.closingEvent = message.onClose ? "scheduled" : null;
         }

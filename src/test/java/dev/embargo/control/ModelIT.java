@@ -21,14 +21,13 @@ class ModelIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s")
-                  .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", "amq.fanout")
-                  .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "1ms")
-                  .env("EMBARGO_SOURCES_RETRIES_QUEUES", "inbox-*")
-                  .env("EMBARGO_ALLOWED_QUEUES", "inbox-*"));
+      Sandbox.withService(service ->
+          service
+              .env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s")
+              .env("EMBARGO_SOURCES_RETRIES_EXCHANGE", "amq.fanout")
+              .env("EMBARGO_SOURCES_RETRIES_BACKOFF", "1ms")
+              .env("EMBARGO_SOURCES_RETRIES_QUEUES", "inbox-*")
+              .env("EMBARGO_ALLOWED_QUEUES", "inbox-*"));
 
   static LongStream seeds() {
     return LongStream.rangeClosed(1, Long.getLong("model.seeds", 3));
@@ -54,13 +53,12 @@ class ModelIT {
     List<Message> delivered = user.model.where(message -> message.is("delivered"));
     assertThat(inbox.await(delivered.size()))
         .isNotEmpty()
-        .extracting(
-            arrival ->
-                List.of(
-                    arrival.header("x-embargo-id"),
-                    arrival.routingKey(),
-                    arrival.text(),
-                    arrival.headers().getOrDefault("x-embargo-attempt", 1)))
+        .extracting(arrival ->
+            List.of(
+                arrival.header("x-embargo-id"),
+                arrival.routingKey(),
+                arrival.text(),
+                arrival.headers().getOrDefault("x-embargo-attempt", 1)))
         .containsExactlyInAnyOrderElementsOf(
             delivered.stream()
                 .map(m -> List.<Object>of(m.id, m.route, m.body, m.attempt))

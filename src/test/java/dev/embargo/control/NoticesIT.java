@@ -79,13 +79,12 @@ class NoticesIT {
       assertThat(inbox.arrivals())
           .filteredOn(notice -> notice.json().findValuesAsText("messageId").contains(state))
           .singleElement()
-          .satisfies(
-              notice -> {
-                assertThat(notice.routingKey()).isEqualTo("message." + state);
-                assertThat(notice.json().path("state").asText()).isEqualTo(state);
-                assertThat(notice.json().at("/messages/0/reason").asText()).isNotBlank();
-                assertThat(notice.text()).doesNotContain("secret");
-              });
+          .satisfies(notice -> {
+            assertThat(notice.routingKey()).isEqualTo("message." + state);
+            assertThat(notice.json().path("state").asText()).isEqualTo(state);
+            assertThat(notice.json().at("/messages/0/reason").asText()).isNotBlank();
+            assertThat(notice.text()).doesNotContain("secret");
+          });
     }
   }
 

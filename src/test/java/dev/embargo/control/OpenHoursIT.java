@@ -124,16 +124,15 @@ class OpenHoursIT {
         patterns.stream().map(one -> sandbox.broker().inbox("amq.topic", one)).toList();
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              for (String key : keys) {
-                channel.basicPublish("amq.topic", key, null, new byte[0]);
-              }
-              for (Inbox inbox : inboxes) {
-                channel.basicPublish("", inbox.queue(), null, new byte[0]);
-              }
-              return null;
-            });
+        .onChannel(channel -> {
+          for (String key : keys) {
+            channel.basicPublish("amq.topic", key, null, new byte[0]);
+          }
+          for (Inbox inbox : inboxes) {
+            channel.basicPublish("", inbox.queue(), null, new byte[0]);
+          }
+          return null;
+        });
 
     for (int i = 0; i < patterns.size(); i++) {
       TopicPattern pattern = TopicPattern.of(patterns.get(i));

@@ -229,7 +229,7 @@ final class RandomUser {
     if (delivered.isEmpty()) {
       return;
     }
-    Message message = delivered.get(delivered.size() - 1);
+    Message message = delivered.getLast();
     diary.add("turn down " + message.view());
     Supplier<Optional<Arrival>> find =
         () ->
@@ -309,11 +309,10 @@ final class RandomUser {
       request.put("visibleFrom", translator.time(start));
     }
     List<Message> matching =
-        model.where(
-            m ->
-                m.sent.tenant().equals(tenant)
-                    && (route == null ? m.sent.key() != null : m.route.equals(route))
-                    && (action.equals("retry") ? m.is("failed", "rejected") : m.is("scheduled")));
+        model.where(m ->
+            m.sent.tenant().equals(tenant)
+                && (route == null ? m.sent.key() != null : m.route.equals(route))
+                && (action.equals("retry") ? m.is("failed", "rejected") : m.is("scheduled")));
     if (action.equals("retry")
         && matching.stream().anyMatch(m -> m.sent.key() != null && m.is("rejected"))) {
       return;

@@ -66,12 +66,11 @@ class ReplayIT {
     http.post(
             "/messages/batch",
             IntStream.range(0, many)
-                .mapToObj(
-                    i ->
-                        RestMessage.to(field)
-                            .id("" + i)
-                            .with("correlationId", field)
-                            .visibleFrom(past.minusSeconds(i)))
+                .mapToObj(i ->
+                    RestMessage.to(field)
+                        .id("" + i)
+                        .with("correlationId", field)
+                        .visibleFrom(past.minusSeconds(i)))
                 .toList())
         .expect(200);
     pause(field, false);

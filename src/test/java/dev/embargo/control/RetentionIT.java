@@ -24,9 +24,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class RetentionIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service.env("EMBARGO_RETENTION", "100ms").env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
+      Sandbox.withService(service ->
+          service.env("EMBARGO_RETENTION", "100ms").env("EMBARGO_RETRY_GIVE_UP_AFTER", "0s"));
 
   @Test
   @Order(1)

@@ -38,12 +38,11 @@ class ShiftIT {
     http.post(
             "/messages/batch",
             IntStream.range(0, many)
-                .mapToObj(
-                    i ->
-                        RestMessage.to("month")
-                            .id("" + i)
-                            .visibleFrom(minutes(60 + i))
-                            .visibleTo(minutes(90 + i)))
+                .mapToObj(i ->
+                    RestMessage.to("month")
+                        .id("" + i)
+                        .visibleFrom(minutes(60 + i))
+                        .visibleTo(minutes(90 + i)))
                 .toList())
         .expect(200);
     Map<String, Object> request =
@@ -65,13 +64,11 @@ class ShiftIT {
     assertThat(repeated.required("refused").toString()).contains("actionId", "" + many);
     assertThat(sandbox.api().list(Map.of("routingKey", "month")))
         .hasSize(many)
-        .allSatisfy(
-            record -> {
-              int i = record.required("messageId").asInt();
-              assertThat(record.path("visibleFrom").asText())
-                  .isEqualTo(minutes(1260 + i).toString());
-              assertThat(record.path("visibleTo").asText()).isEqualTo(minutes(1290 + i).toString());
-            });
+        .allSatisfy(record -> {
+          int i = record.required("messageId").asInt();
+          assertThat(record.path("visibleFrom").asText()).isEqualTo(minutes(1260 + i).toString());
+          assertThat(record.path("visibleTo").asText()).isEqualTo(minutes(1290 + i).toString());
+        });
     request.put("actionId", "once more");
     assertThat(reschedule(request).required("changed").asInt()).isEqualTo(many);
   }

@@ -43,7 +43,7 @@ final class AmqpSender implements Sender {
         connection = dial.connect();
         channel = connection.createChannel();
         channel.confirmSelect();
-        channel.addReturnListener(message -> returned.set(true));
+        channel.addReturnListener(_ -> returned.set(true));
       }
       returned.set(false);
       for (Step step : steps) {

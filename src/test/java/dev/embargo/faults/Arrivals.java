@@ -156,11 +156,10 @@ final class Arrivals {
   private boolean surfaces(Item item, long at) {
     return item.kind == Kind.BRIEF
         && blackouts.stream()
-            .anyMatch(
-                b ->
-                    item.start >= b.from()
-                        && item.end() + BLACKOUT_MARGIN_MILLIS <= b.to()
-                        && at >= b.to());
+            .anyMatch(b ->
+                item.start >= b.from()
+                    && item.end() + BLACKOUT_MARGIN_MILLIS <= b.to()
+                    && at >= b.to());
   }
 
   private boolean isIntact(Item item, Delivery delivery, boolean lapsed, long dueAt) {

@@ -62,13 +62,12 @@ final class Audit {
     }
     items.forEach(this::checkItem);
     checkCopies(episodes);
-    limitedPerSecond.forEach(
-        (second, count) -> {
-          // A fifth of a second's worth can leave at once, at either end of the second.
-          if (count > RATE_LIMIT * 3 / 2) {
-            findings.add(Breach.OVER_RATE_LIMIT, count + " at " + Instant.ofEpochSecond(second));
-          }
-        });
+    limitedPerSecond.forEach((second, count) -> {
+      // A fifth of a second's worth can leave at once, at either end of the second.
+      if (count > RATE_LIMIT * 3 / 2) {
+        findings.add(Breach.OVER_RATE_LIMIT, count + " at " + Instant.ofEpochSecond(second));
+      }
+    });
     return this;
   }
 

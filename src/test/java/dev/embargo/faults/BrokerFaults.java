@@ -123,11 +123,10 @@ final class BrokerFaults {
   private static void fillQueue(Scene scene) throws InterruptedException {
     Broker broker = scene.site.broker;
     Map<String, Object> small = Map.of("x-max-length", 5, "x-overflow", "reject-publish");
-    broker.onChannel(
-        channel -> {
-          channel.queueDeclare("full", true, false, false, small);
-          return channel.queueBind("full", Broker.OUTBOUND, "ordered.*");
-        });
+    broker.onChannel(channel -> {
+      channel.queueDeclare("full", true, false, false, small);
+      return channel.queueBind("full", Broker.OUTBOUND, "ordered.*");
+    });
     Wait.until(
         "a refusal", () -> scene.site.number("select count(*) from timer where attempts > 0") > 0);
     scene.last(400);

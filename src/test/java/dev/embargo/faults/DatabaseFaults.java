@@ -105,7 +105,7 @@ final class DatabaseFaults {
           scene.site.databaseLink(replica).cut();
           return true;
         };
-    boolean unused = scene.turn % 2 == 0 ? scene.inMidRelease(cut) : scene.inMidIntake(cut);
+    var _ = scene.turn % 2 == 0 ? scene.inMidRelease(cut) : scene.inMidIntake(cut);
   }
 
   /** The server commits, and the connection is lost in place of its answer. */

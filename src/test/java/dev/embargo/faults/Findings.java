@@ -16,7 +16,7 @@ final class Findings {
 
   synchronized void add(Breach breach, Object example) {
     if (counts.merge(breach, 1, Integer::sum) <= EXAMPLES) {
-      examples.computeIfAbsent(breach, first -> new ArrayList<>()).add(example.toString());
+      examples.computeIfAbsent(breach, _ -> new ArrayList<>()).add(example.toString());
     }
   }
 

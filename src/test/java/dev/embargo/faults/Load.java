@@ -73,11 +73,10 @@ final class Load implements AutoCloseable {
   }
 
   void awaitArrivalOfAllSentBy(long moment) {
-    Wait.untilAsserted(
-        () ->
-            assertThat(ledger.firstOpen().filter(item -> item.sentAt <= moment))
-                .as("a message that has not arrived")
-                .isEmpty());
+    Wait.untilAsserted(() ->
+        assertThat(ledger.firstOpen().filter(item -> item.sentAt <= moment))
+            .as("a message that has not arrived")
+            .isEmpty());
   }
 
   @Override

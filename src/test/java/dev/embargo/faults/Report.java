@@ -42,13 +42,13 @@ final class Report {
   @Override
   public String toString() {
     return """
-        %,d messages acknowledged, %d faults. Records: %s
+    %,d messages acknowledged, %d faults. Records: %s
 
-        | Fault | Times | Resumed after, median (s) | Longest (s) | Most copies |
-        | --- | --- | --- | --- | --- |
-        %s
-        %s
-        """
+    | Fault | Times | Resumed after, median (s) | Longest (s) | Most copies |
+    | --- | --- | --- | --- | --- |
+    %s
+    %s
+    """
         .formatted(
             acknowledged,
             faults(),

@@ -62,20 +62,19 @@ final class Returns implements AutoCloseable {
     this.site = site;
     this.appId = trial + "-returns";
     this.findings = findings;
-    site.broker.onChannel(
-        channel -> {
-          Sink.declare(channel, REPLAYED, Map.of());
-          return Sink.declare(
-              channel,
-              QUEUE,
-              Map.of(
-                  "x-dead-letter-exchange",
-                  DEAD,
-                  "x-dead-letter-strategy",
-                  "at-least-once",
-                  "x-overflow",
-                  "reject-publish"));
-        });
+    site.broker.onChannel(channel -> {
+      Sink.declare(channel, REPLAYED, Map.of());
+      return Sink.declare(
+          channel,
+          QUEUE,
+          Map.of(
+              "x-dead-letter-exchange",
+              DEAD,
+              "x-dead-letter-strategy",
+              "at-least-once",
+              "x-overflow",
+              "reject-publish"));
+    });
     for (Thread thread : threads) {
       thread.setDaemon(true);
       thread.start();
@@ -212,12 +211,11 @@ final class Returns implements AutoCloseable {
         .filter(id -> arrivals.hasSeen(Long.parseLong(id)))
         .forEach(id -> audit.findings.add(Breach.MISDIRECTED, id + " reached the sink"));
     Map.of("returns", records, "replays", replays)
-        .forEach(
-            (name, ids) -> {
-              if (!ids.isEmpty()) {
-                audit.states.put(name, ids.size());
-              }
-            });
+        .forEach((name, ids) -> {
+          if (!ids.isEmpty()) {
+            audit.states.put(name, ids.size());
+          }
+        });
   }
 
   @Override

@@ -27,18 +27,17 @@ final class Sink implements AutoCloseable {
   Sink(Site site, Arrivals arrivals) {
     this.site = site;
     this.arrivals = arrivals;
-    site.broker.onChannel(
-        channel -> {
-          declare(channel, LAPSED, Map.of());
-          return declare(
-              channel,
-              QUEUE,
-              Map.of(
-                  "x-dead-letter-exchange", "",
-                  "x-dead-letter-routing-key", LAPSED,
-                  "x-dead-letter-strategy", "at-least-once",
-                  "x-overflow", "reject-publish"));
-        });
+    site.broker.onChannel(channel -> {
+      declare(channel, LAPSED, Map.of());
+      return declare(
+          channel,
+          QUEUE,
+          Map.of(
+              "x-dead-letter-exchange", "",
+              "x-dead-letter-routing-key", LAPSED,
+              "x-dead-letter-strategy", "at-least-once",
+              "x-overflow", "reject-publish"));
+    });
     bind(site);
     thread.setDaemon(true);
     thread.start();
@@ -98,7 +97,7 @@ final class Sink implements AutoCloseable {
             channel.basicAck(tag, true);
           }
         },
-        cancelled -> channel.abort());
+        _ -> channel.abort());
     return channel;
   }
 

@@ -122,7 +122,8 @@ class StoredDatabasesIT {
         insert into scheduled_message (id, fingerprint_high, fingerprint_low, accepted_at, starts_at, valid, way_in,
           source, tenant, key, exchange, routing_key, message_id, envelope, body)
         select ?, ?, 0, accepted_at, accepted_at, true, ?, source, tenant, ?, exchange, routing_key, message_id, envelope, body
-        from scheduled_message where message_id = 'held' limit 1""";
+        from scheduled_message where message_id = 'held' limit 1\
+        """;
     for (int id = 1; id <= endings.size(); id++) {
       sandbox.database().execute(copy, id, id, "AMQP", "ended" + id);
       sandbox
@@ -134,15 +135,14 @@ class StoredDatabasesIT {
               endings.get(id - 1).get(1));
     }
     Map<Integer, String> waysIn = Map.of(101, "AMQP", 102, "outbox gone", 103, "REST (desk)");
-    waysIn.forEach(
-        (id, wayIn) -> {
-          sandbox.database().execute(copy, id, id, wayIn, "waiting" + id);
-          sandbox
-              .database()
-              .execute(
-                  "insert into timer (id, due_at, lane, destination, size, keyed, closing, tenant, attempts, reason) select ?, due_at, lane, destination, size, true, false, '', 1, 'no queue is bound' from timer where lane = 1000 limit 1",
-                  id);
-        });
+    waysIn.forEach((id, wayIn) -> {
+      sandbox.database().execute(copy, id, id, wayIn, "waiting" + id);
+      sandbox
+          .database()
+          .execute(
+              "insert into timer (id, due_at, lane, destination, size, keyed, closing, tenant, attempts, reason) select ?, due_at, lane, destination, size, true, false, '', 1, 'no queue is bound' from timer where lane = 1000 limit 1",
+              id);
+    });
 
     Replica service = sandbox.newReplica().env("EMBARGO_RETENTION", "36500d").start();
     Http http = new Http(service.url());

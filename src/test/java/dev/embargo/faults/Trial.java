@@ -105,7 +105,7 @@ final class Trial implements AutoCloseable {
     returns.end();
     load.setRate(0);
     awaitFlow();
-    Fault unused = load.pause();
+    var _ = load.pause();
     occurrences.end();
     // All but the messages that were set an hour ahead.
     awaitNoTimer("attempts > 0 or due_at < " + (System.currentTimeMillis() + 3_000));

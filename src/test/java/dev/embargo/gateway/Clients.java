@@ -42,19 +42,17 @@ final class Clients implements AfterEachCallback {
   }
 
   static Channel confirming(Connection connection) {
-    return Unchecked.get(
-        () -> {
-          Channel channel = connection.createChannel();
-          channel.confirmSelect();
-          return channel;
-        });
+    return Unchecked.get(() -> {
+      Channel channel = connection.createChannel();
+      channel.confirmSelect();
+      return channel;
+    });
   }
 
   static void declareDelayed(Channel channel, String name, String type) {
-    Unchecked.run(
-        () ->
-            channel.exchangeDeclare(
-                name, "x-delayed-message", true, false, Map.of("x-delayed-type", type)));
+    Unchecked.run(() ->
+        channel.exchangeDeclare(
+            name, "x-delayed-message", true, false, Map.of("x-delayed-type", type)));
   }
 
   /** Returns once the broker has confirmed all. */

@@ -149,27 +149,24 @@ class GatewayIT {
 
     IntStream.range(0, 3)
         .parallel()
-        .forEach(
-            lane ->
-                publish(
-                    confirming(connection),
-                    IntStream.range(0, 600)
-                        .mapToObj(
-                            i ->
-                                AmqpMessage.to("user." + lane + "." + i / 2)
-                                    .via("amq.topic")
-                                    .body("" + i)
-                                    .visibleFrom(start))
-                        .toArray(AmqpMessage[]::new)));
+        .forEach(lane ->
+            publish(
+                confirming(connection),
+                IntStream.range(0, 600)
+                    .mapToObj(i ->
+                        AmqpMessage.to("user." + lane + "." + i / 2)
+                            .via("amq.topic")
+                            .body("" + i)
+                            .visibleFrom(start))
+                    .toArray(AmqpMessage[]::new)));
 
     Map<String, List<Integer>> byUser = new HashMap<>();
     inbox
         .await(1800)
-        .forEach(
-            arrival ->
-                byUser
-                    .computeIfAbsent(arrival.routingKey(), key -> new ArrayList<>())
-                    .add(Integer.valueOf(arrival.text())));
+        .forEach(arrival ->
+            byUser
+                .computeIfAbsent(arrival.routingKey(), _ -> new ArrayList<>())
+                .add(Integer.valueOf(arrival.text())));
     assertThat(byUser).hasSize(900);
     assertThat(byUser.values()).allSatisfy(pair -> assertThat(pair).hasSize(2).isSorted());
   }
@@ -236,13 +233,12 @@ class GatewayIT {
   @Test
   void aDelayedPublishIsNeverConfirmedWhileItsQueueIsNotBound() {
     // The service binds the queue again within seconds, and may win a race.
-    Wait.untilAsserted(
-        () -> {
-          Channel channel = clients.channel();
-          channel.queueUnbind("embargo.gateway", "embargo.gateway", "#");
-          assertThatThrownBy(() -> publish(channel, delayed("unbound")))
-              .hasMessageContainingAll("541", "'embargo.gateway' is missing or not bound");
-        });
+    Wait.untilAsserted(() -> {
+      Channel channel = clients.channel();
+      channel.queueUnbind("embargo.gateway", "embargo.gateway", "#");
+      assertThatThrownBy(() -> publish(channel, delayed("unbound")))
+          .hasMessageContainingAll("541", "'embargo.gateway' is missing or not bound");
+    });
     sandbox.broker().onChannel(admin -> admin.queueBind("embargo.gateway", "embargo.gateway", "#"));
   }
 

@@ -102,13 +102,12 @@ class PluginBehavioursIT {
     // One commit, so that a slow machine does not space the messages out.
     Channel batch = channel.getConnection().createChannel();
     batch.txSelect();
-    DELAYS.forEach(
-        delay ->
-            AmqpMessage.to("")
-                .via(first)
-                .body("" + delay)
-                .header("x-delay", text ? "" + delay : delay)
-                .publishOn(batch));
+    DELAYS.forEach(delay ->
+        AmqpMessage.to("")
+            .via(first)
+            .body("" + delay)
+            .header("x-delay", text ? "" + delay : delay)
+            .publishOn(batch));
     Instant sent = Instant.now();
     batch.txCommit();
 
@@ -116,13 +115,12 @@ class PluginBehavioursIT {
 
     assertThat(arrivals).extracting(Arrival::dueAt).isSorted();
     assertThat(arrivals)
-        .allSatisfy(
-            arrival -> {
-              int delay = Integer.parseInt(arrival.text());
-              assertThat(arrival.at()).isAfterOrEqualTo(sent.plusMillis(delay));
-              assertThat(arrival.header("x-delay")).isEqualTo(text ? "-" + delay : -delay);
-              assertThat(arrival.exchange()).isEqualTo(first);
-            });
+        .allSatisfy(arrival -> {
+          int delay = Integer.parseInt(arrival.text());
+          assertThat(arrival.at()).isAfterOrEqualTo(sent.plusMillis(delay));
+          assertThat(arrival.header("x-delay")).isEqualTo(text ? "-" + delay : -delay);
+          assertThat(arrival.exchange()).isEqualTo(first);
+        });
   }
 
   @Test

@@ -55,17 +55,16 @@ public final class Broker {
   /** Publishes in order, and returns once the broker has routed and confirmed every message. */
   public void publish(List<AmqpMessage> messages) {
     AtomicInteger returned = new AtomicInteger();
-    Unchecked.run(
-        () -> {
-          try (Channel channel = publishing().createChannel()) {
-            channel.confirmSelect();
-            channel.addReturnListener(message -> returned.incrementAndGet());
-            for (AmqpMessage m : messages) {
-              channel.basicPublish(m.exchange, m.routingKey, true, m.properties, m.body);
-            }
-            channel.waitForConfirmsOrDie(Wait.PATIENCE.toMillis());
-          }
-        });
+    Unchecked.run(() -> {
+      try (Channel channel = publishing().createChannel()) {
+        channel.confirmSelect();
+        channel.addReturnListener(_ -> returned.incrementAndGet());
+        for (AmqpMessage m : messages) {
+          channel.basicPublish(m.exchange, m.routingKey, true, m.properties, m.body);
+        }
+        channel.waitForConfirmsOrDie(Wait.PATIENCE.toMillis());
+      }
+    });
     if (returned.get() > 0) {
       throw new IllegalStateException(returned + " messages reached no queue");
     }
@@ -78,11 +77,10 @@ public final class Broker {
 
   public Inbox inbox(String exchange, String bindingKey) {
     String queue = "inbox-" + queueCount.incrementAndGet();
-    onChannel(
-        channel -> {
-          channel.queueDeclare(queue, true, false, false, null);
-          return channel.queueBind(queue, exchange, bindingKey);
-        });
+    onChannel(channel -> {
+      channel.queueDeclare(queue, true, false, false, null);
+      return channel.queueBind(queue, exchange, bindingKey);
+    });
     return consume(queue);
   }
 
@@ -95,15 +93,14 @@ public final class Broker {
 
   /** For declaring, binding, deleting and fetching. */
   public <T> T onChannel(ChannelWork<T> work) {
-    return Unchecked.get(
-        () -> {
-          Channel channel = consuming().createChannel();
-          try {
-            return work.apply(channel);
-          } finally {
-            channel.abort();
-          }
-        });
+    return Unchecked.get(() -> {
+      Channel channel = consuming().createChannel();
+      try {
+        return work.apply(channel);
+      } finally {
+        channel.abort();
+      }
+    });
   }
 
   /** The queue's counts of ready messages and of consumers, if it exists. */
@@ -149,14 +146,13 @@ public final class Broker {
   }
 
   private <T> Optional<T> ifExists(ChannelWork<T> passiveDeclare) {
-    return onChannel(
-        channel -> {
-          try {
-            return Optional.of(passiveDeclare.apply(channel));
-          } catch (IOException notFound) {
-            return Optional.empty();
-          }
-        });
+    return onChannel(channel -> {
+      try {
+        return Optional.of(passiveDeclare.apply(channel));
+      } catch (IOException notFound) {
+        return Optional.empty();
+      }
+    });
   }
 
   private synchronized Connection publishing() {

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** The service's classes in the JVM's own form, which shortens each of the suite's many starts. */
 final class ClassArchive {
   /** A new package empties this folder, so the archive is never older than the classes. */
-  private static final Path FILE = Path.of("target", "quarkus-app", "tests.jsa");
+  private static final Path FILE = Path.of("target", "quarkus-app", "tests.aot");
 
   private ClassArchive() {}
 
@@ -33,12 +33,12 @@ final class ClassArchive {
       Broker broker = new Broker(name);
       Replica replica =
           new Replica("ClassArchive", database, broker)
-              .launchedBy(Replica.command("-XX:ArchiveClassesAtExit=" + FILE), Path.of("."));
+              .launchedBy(Replica.command("-XX:AOTCacheOutput=" + FILE), Path.of("."));
       replica.start().api().request().get("/messages");
       replica.stop();
       broker.drop();
       database.drop();
     }
-    return "-XX:SharedArchiveFile=" + FILE;
+    return "-XX:AOTCache=" + FILE;
   }
 }

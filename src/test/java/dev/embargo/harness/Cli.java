@@ -24,7 +24,7 @@ public record Cli(Map<String, String> environment) {
 
     /** The last line of JSON. */
     public JsonNode summary() {
-      return json().get(json().size() - 1);
+      return json().getLast();
     }
   }
 
@@ -41,25 +41,24 @@ public record Cli(Map<String, String> environment) {
   public Result run(Object... arguments) {
     List<String> command = new ArrayList<>(List.of("scripts/embargo"));
     List.of(arguments).forEach(argument -> command.add(argument.toString()));
-    return Unchecked.get(
-        () -> {
-          Path out = Files.createTempFile("embargo", ".out");
-          Path err = Files.createTempFile("embargo", ".err");
-          ProcessBuilder builder =
-              new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
-          builder.environment().putAll(environment);
-          builder.environment().put("EMBARGO_JAVA_OPTIONS", "-Xmx128m");
-          Process process = builder.start();
-          try {
-            assertThat(process.waitFor(Wait.PATIENCE.toSeconds(), SECONDS))
-                .as("end of %s", command)
-                .isTrue();
-            return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
-          } finally {
-            process.destroyForcibly();
-            Files.delete(out);
-            Files.delete(err);
-          }
-        });
+    return Unchecked.get(() -> {
+      Path out = Files.createTempFile("embargo", ".out");
+      Path err = Files.createTempFile("embargo", ".err");
+      ProcessBuilder builder =
+          new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+      builder.environment().putAll(environment);
+      builder.environment().put("EMBARGO_JAVA_OPTIONS", "-Xmx128m");
+      Process process = builder.start();
+      try {
+        assertThat(process.waitFor(Wait.PATIENCE.toSeconds(), SECONDS))
+            .as("end of %s", command)
+            .isTrue();
+        return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
+      } finally {
+        process.destroyForcibly();
+        Files.delete(out);
+        Files.delete(err);
+      }
+    });
   }
 }

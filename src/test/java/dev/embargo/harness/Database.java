@@ -44,13 +44,12 @@ public final class Database {
 
   /** The first column of every row, as text. */
   public synchronized List<String> column(String sql, Object... parameters) {
-    return Unchecked.get(
-        () -> {
-          if (kept == null || !kept.isValid(5)) {
-            kept = connect(name);
-          }
-          return run(kept, sql, parameters);
-        });
+    return Unchecked.get(() -> {
+      if (kept == null || !kept.isValid(5)) {
+        kept = connect(name);
+      }
+      return run(kept, sql, parameters);
+    });
   }
 
   public long number(String sql, Object... parameters) {
@@ -106,12 +105,11 @@ public final class Database {
   }
 
   private static void run(String database, String sql, Object... parameters) {
-    Unchecked.run(
-        () -> {
-          try (Connection connection = connect(database)) {
-            run(connection, sql, parameters);
-          }
-        });
+    Unchecked.run(() -> {
+      try (Connection connection = connect(database)) {
+        run(connection, sql, parameters);
+      }
+    });
   }
 
   private static List<String> run(Connection connection, String sql, Object... parameters) {

@@ -74,19 +74,18 @@ public record Http(String url, String token) {
     if (headers.length > 0) {
       request.headers(headers);
     }
-    return Unchecked.get(
-        () -> {
-          if (body == null) {
-            request.method(method, BodyPublishers.noBody());
-          } else {
-            request.header("Content-Type", "application/json");
-            request.method(method, BodyPublishers.ofByteArray(Api.JSON.writeValueAsBytes(body)));
-          }
-          HttpResponse<byte[]> response = CLIENT.send(request.build(), BodyHandlers.ofByteArray());
-          return new Reply(
-              response.statusCode(),
-              Api.JSON.readTree(response.body()),
-              response.headers().firstValue("ETag").orElse(null));
-        });
+    return Unchecked.get(() -> {
+      if (body == null) {
+        request.method(method, BodyPublishers.noBody());
+      } else {
+        request.header("Content-Type", "application/json");
+        request.method(method, BodyPublishers.ofByteArray(Api.JSON.writeValueAsBytes(body)));
+      }
+      HttpResponse<byte[]> response = CLIENT.send(request.build(), BodyHandlers.ofByteArray());
+      return new Reply(
+          response.statusCode(),
+          Api.JSON.readTree(response.body()),
+          response.headers().firstValue("ETag").orElse(null));
+    });
   }
 }

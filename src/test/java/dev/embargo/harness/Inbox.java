@@ -17,13 +17,12 @@ public final class Inbox {
 
   Inbox(Channel channel, String queue) {
     this.queue = queue;
-    Unchecked.run(
-        () ->
-            channel.basicConsume(
-                queue,
-                true,
-                (tag, delivery) -> arrivals.add(new Arrival(Instant.now(), delivery)),
-                tag -> {}));
+    Unchecked.run(() ->
+        channel.basicConsume(
+            queue,
+            true,
+            (tag, delivery) -> arrivals.add(new Arrival(Instant.now(), delivery)),
+            tag -> {}));
   }
 
   public String queue() {
@@ -60,13 +59,10 @@ public final class Inbox {
   }
 
   public void awaitAll(Set<String> messageIds) {
-    Wait.untilAsserted(
-        () -> {
-          Set<String> missing = new HashSet<>(messageIds);
-          arrivals.forEach(arrival -> missing.remove(arrival.messageId()));
-          assertThat(missing.stream().limit(10).toList())
-              .as("%d missing", missing.size())
-              .isEmpty();
-        });
+    Wait.untilAsserted(() -> {
+      Set<String> missing = new HashSet<>(messageIds);
+      arrivals.forEach(arrival -> missing.remove(arrival.messageId()));
+      assertThat(missing.stream().limit(10).toList()).as("%d missing", missing.size()).isEmpty();
+    });
   }
 }

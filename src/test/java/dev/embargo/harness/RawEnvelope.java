@@ -146,12 +146,11 @@ public final class RawEnvelope {
   public List<String> describe(String... leftOut) {
     HexFormat hex = HexFormat.of();
     List<String> lines = new ArrayList<>();
-    values.forEach(
-        (place, value) -> {
-          if (place != HEADERS) {
-            lines.add("property " + place + ": " + hex.formatHex(value));
-          }
-        });
+    values.forEach((place, value) -> {
+      if (place != HEADERS) {
+        lines.add("property " + place + ": " + hex.formatHex(value));
+      }
+    });
     for (ByteBuffer in = ByteBuffer.wrap(get(HEADERS)); in.hasRemaining(); ) {
       byte[] name = take(in, Byte.toUnsignedInt(in.get()));
       char type = (char) in.get();

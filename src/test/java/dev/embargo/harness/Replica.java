@@ -33,6 +33,8 @@ public final class Replica {
         option,
         // What the packaged launcher sets.
         "-Djava.util.logging.manager=org.jboss.logmanager.LogManager",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        "--add-opens=java.base/java.nio=ALL-UNNAMED",
         "-cp",
         ClassArchive.classPath(),
         "dev.embargo.start.Main");

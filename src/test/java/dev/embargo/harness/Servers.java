@@ -50,14 +50,13 @@ public final class Servers {
 
   /** Runs a command to its end and returns what it printed. */
   public static String run(List<String> command) {
-    return Unchecked.get(
-        () -> {
-          Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-          String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-          if (process.waitFor() != 0) {
-            throw new IllegalStateException(command + " failed: " + output);
-          }
-          return output;
-        });
+    return Unchecked.get(() -> {
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      if (process.waitFor() != 0) {
+        throw new IllegalStateException(command + " failed: " + output);
+      }
+      return output;
+    });
   }
 }

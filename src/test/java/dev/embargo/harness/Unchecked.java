@@ -21,10 +21,9 @@ public final class Unchecked {
   }
 
   public static void run(Action action) {
-    get(
-        () -> {
-          action.run();
-          return null;
-        });
+    get(() -> {
+      action.run();
+      return null;
+    });
   }
 }

@@ -94,12 +94,11 @@ class BrokerSetUpsIT {
     service.api().awaitByMessageId("keyed", "rejected");
     service.api().awaitByMessageId("too-large", "rejected");
     Wait.untilPast(inSeconds(2.5));
-    Wait.untilAsserted(
-        () -> {
-          GetResponse parked = broker.onChannel(channel -> channel.basicGet(PARKED, true));
-          assertThat(parked).isNotNull();
-          assertThat(parked.getBody()).isEqualTo(OVERSIZED);
-        });
+    Wait.untilAsserted(() -> {
+      GetResponse parked = broker.onChannel(channel -> channel.basicGet(PARKED, true));
+      assertThat(parked).isNotNull();
+      assertThat(parked.getBody()).isEqualTo(OVERSIZED);
+    });
     assertThat(service.api().list(Map.of("messageId", "too-large"))).hasSize(1);
   }
 

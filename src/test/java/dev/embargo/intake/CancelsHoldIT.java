@@ -78,7 +78,8 @@ class CancelsHoldIT {
         .execute(
             """
             insert into embargo_outbox (routing_key, key, message_id, visible_from, payload_text)
-            values ('remote', 'remote', 'remote', ?::timestamptz, '')""",
+            values ('remote', 'remote', 'remote', ?::timestamptz, '')\
+            """,
             start.toString());
     sandbox.broker().publish(keyed("remote", "by-amqp").id("by-amqp").visibleFrom(start));
     sandbox.api().awaitByMessageId("remote", "scheduled");

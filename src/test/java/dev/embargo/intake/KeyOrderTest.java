@@ -32,7 +32,7 @@ class KeyOrderTest {
       int rank = priorities.rank(random.nextBoolean() ? null : random.nextInt(10));
       queue.add(new Sent(number, random.nextInt(3), place(rank, random.nextInt(4) == 0)));
       while (!queue.isEmpty() && random.nextInt(3) == 0) {
-        Sent next = queue.stream().max(Comparator.comparing(sent -> sent.place.rank())).get();
+        Sent next = queue.stream().max(Comparator.comparingInt(sent -> sent.place.rank())).get();
         queue.remove(next);
         boolean counts = order.admits(next.key, next.place);
         if (counts) {

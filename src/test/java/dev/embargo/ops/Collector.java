@@ -37,20 +37,19 @@ final class Collector implements AutoCloseable {
   }
 
   private void receive(HttpServerRequest request) {
-    request.bodyHandler(
-        body -> {
-          Stream.of(ByteString.copyFrom(body.getBytes(GRPC_PREFIX, body.length())))
-              .flatMap(export -> field(export, 1))
-              .flatMap(resourceSpans -> field(resourceSpans, 2))
-              .flatMap(scopeSpans -> field(scopeSpans, 2))
-              .map(Collector::span)
-              .forEach(spans::add);
-          request
-              .response()
-              .putHeader("content-type", "application/grpc")
-              .putTrailer("grpc-status", "0")
-              .end(Buffer.buffer(new byte[GRPC_PREFIX]));
-        });
+    request.bodyHandler(body -> {
+      Stream.of(ByteString.copyFrom(body.getBytes(GRPC_PREFIX, body.length())))
+          .flatMap(export -> field(export, 1))
+          .flatMap(resourceSpans -> field(resourceSpans, 2))
+          .flatMap(scopeSpans -> field(scopeSpans, 2))
+          .map(Collector::span)
+          .forEach(spans::add);
+      request
+          .response()
+          .putHeader("content-type", "application/grpc")
+          .putTrailer("grpc-status", "0")
+          .end(Buffer.buffer(new byte[GRPC_PREFIX]));
+    });
   }
 
   private static Span span(ByteString span) {

@@ -3,7 +3,6 @@ package dev.embargo.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -16,7 +15,6 @@ import dev.embargo.harness.Inbox;
 import dev.embargo.harness.Replica;
 import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
-import dev.embargo.harness.Servers;
 import dev.embargo.harness.Wait;
 import java.io.File;
 import java.io.IOException;
@@ -46,9 +44,7 @@ class ImageIT {
 
   @BeforeAll
   static void build() {
-    String javaHome = Servers.setting("IMAGE_JAVA_HOME");
-    assumeFalse(javaHome.isEmpty(), "There is no JDK 25 here, and no conda to get one with");
-    image = new Image(Path.of(javaHome));
+    image = new Image(Path.of(System.getProperty("java.home")));
   }
 
   @AfterAll
@@ -93,11 +89,10 @@ class ImageIT {
               "traceparent",
               "00-" + "a".repeat(32) + "-" + "b".repeat(16) + "-01")
           .expect(201);
-      Wait.untilAsserted(
-          () -> {
-            assertThat(pod.log()).contains("Demo queue received demo.hello\n");
-            assertThat(Scrape.of(pod.api()).value("embargo_lateness_seconds_count")).isOne();
-          });
+      Wait.untilAsserted(() -> {
+        assertThat(pod.log()).contains("Demo queue received demo.hello\n");
+        assertThat(Scrape.of(pod.api()).value("embargo_lateness_seconds_count")).isOne();
+      });
       assertThat(Scrape.of(pod.api()).series().keySet())
           .anyMatch(series -> series.matches("jvm_info.*version=\"25.*"));
 

@@ -36,15 +36,11 @@ class MetricsIT {
   }
 
   private static void awaitRise(Scrape before, Map<String, Integer> rises) {
-    Wait.untilAsserted(
-        () -> {
-          Scrape now = scrape();
-          rises.forEach(
-              (series, rise) ->
-                  assertThat(now.value(series) - before.value(series))
-                      .as(series)
-                      .isEqualTo((double) rise));
-        });
+    Wait.untilAsserted(() -> {
+      Scrape now = scrape();
+      rises.forEach((series, rise) ->
+          assertThat(now.value(series) - before.value(series)).as(series).isEqualTo((double) rise));
+    });
   }
 
   @Test
@@ -81,14 +77,13 @@ class MetricsIT {
             "embargo_outcomes_total{state=\"cancelled\"}", 1,
             "embargo_lateness_seconds_count", 2,
             "embargo_lateness_seconds_bucket{le=\"300.0\"}", 2));
-    Wait.untilAsserted(
-        () -> {
-          Scrape now = scrape();
-          assertThat(now.value("embargo_messages", "state", "rejected")).isEqualTo(2);
-          assertThat(now.value("embargo_parked_messages")).isEqualTo(1);
-          assertThat(sandbox.service().log())
-              .containsPattern("Message rejected: id=\"\\d+\" messageId=\"two\\\\nlines\" reason=");
-        });
+    Wait.untilAsserted(() -> {
+      Scrape now = scrape();
+      assertThat(now.value("embargo_messages", "state", "rejected")).isEqualTo(2);
+      assertThat(now.value("embargo_parked_messages")).isEqualTo(1);
+      assertThat(sandbox.service().log())
+          .containsPattern("Message rejected: id=\"\\d+\" messageId=\"two\\\\nlines\" reason=");
+    });
     assertThat(scrape().series().keySet())
         .filteredOn(series -> !series.startsWith("jvm_"))
         .isSubsetOf(before.series().keySet());
@@ -99,10 +94,9 @@ class MetricsIT {
     Scrape before = scrape();
     String id = sandbox.http().schedule(RestMessage.to("nobody"));
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(scrape().value("embargo_refused_publishes_total"))
-                .isGreaterThan(before.value("embargo_refused_publishes_total")));
+    Wait.untilAsserted(() ->
+        assertThat(scrape().value("embargo_refused_publishes_total"))
+            .isGreaterThan(before.value("embargo_refused_publishes_total")));
     sandbox.http().delete("/messages/" + id).expect(200);
     awaitRise(before, Map.of("embargo_lateness_seconds_count", 0));
   }
@@ -116,16 +110,15 @@ class MetricsIT {
           "the outage", () -> scrape().value("embargo_component_up", "component", "timer") == 0);
       sandbox.http().schedule(RestMessage.to("late"));
 
-      Wait.untilAsserted(
-          () -> {
-            Scrape now = scrape();
-            assertThat(now.value("embargo_component_up", "component", "broker")).isZero();
-            assertThat(now.value("embargo_component_up", "component", "database")).isOne();
-            assertThat(now.value("embargo_messages", "state", "scheduled")).isOne();
-            assertThat(now.value("embargo_overdue_messages")).isOne();
-            assertThat(now.value("embargo_oldest_overdue_seconds")).isBetween(0.5, 600.0);
-            assertThat(now.value("embargo_parked_messages")).isNaN();
-          });
+      Wait.untilAsserted(() -> {
+        Scrape now = scrape();
+        assertThat(now.value("embargo_component_up", "component", "broker")).isZero();
+        assertThat(now.value("embargo_component_up", "component", "database")).isOne();
+        assertThat(now.value("embargo_messages", "state", "scheduled")).isOne();
+        assertThat(now.value("embargo_overdue_messages")).isOne();
+        assertThat(now.value("embargo_oldest_overdue_seconds")).isBetween(0.5, 600.0);
+        assertThat(now.value("embargo_parked_messages")).isNaN();
+      });
     }
     inbox.awaitOne();
     awaitRise(
@@ -142,15 +135,14 @@ class MetricsIT {
     try (Fault outage = sandbox.service().databaseLink().refuse()) {
       sandbox.broker().publish(AmqpMessage.to("unread"));
 
-      Wait.untilAsserted(
-          () -> {
-            Scrape now = scrape();
-            assertThat(now.value("embargo_component_up", "component", "database")).isZero();
-            assertThat(now.value("embargo_overdue_messages")).isNaN();
-            assertThat(now.value("embargo_intake_backlog_messages", "source", "intake"))
-                .isPositive()
-                .isEqualTo(sandbox.broker().queue(Broker.INTAKE).orElseThrow().getMessageCount());
-          });
+      Wait.untilAsserted(() -> {
+        Scrape now = scrape();
+        assertThat(now.value("embargo_component_up", "component", "database")).isZero();
+        assertThat(now.value("embargo_overdue_messages")).isNaN();
+        assertThat(now.value("embargo_intake_backlog_messages", "source", "intake"))
+            .isPositive()
+            .isEqualTo(sandbox.broker().queue(Broker.INTAKE).orElseThrow().getMessageCount());
+      });
     }
     inbox.awaitOne();
     awaitRise(before, Map.of("embargo_lateness_seconds_count", 1));

@@ -28,13 +28,12 @@ class TracesAndLogsIT {
 
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          service ->
-              service
-                  .env("QUARKUS_OTEL_EXPORTER_OTLP_ENDPOINT", collector.endpoint())
-                  .env("QUARKUS_OTEL_BSP_SCHEDULE_DELAY", "50ms")
-                  .env("QUARKUS_LOG_CONSOLE_JSON_ENABLED", "true")
-                  .env("EMBARGO_LOG_MESSAGES", "scheduled,delivered,rejected"));
+      Sandbox.withService(service ->
+          service
+              .env("QUARKUS_OTEL_EXPORTER_OTLP_ENDPOINT", collector.endpoint())
+              .env("QUARKUS_OTEL_BSP_SCHEDULE_DELAY", "50ms")
+              .env("QUARKUS_LOG_CONSOLE_JSON_ENABLED", "true")
+              .env("EMBARGO_LOG_MESSAGES", "scheduled,delivered,rejected"));
 
   private final String trace = UUID.randomUUID().toString().replace("-", "");
   private final String traceparent = "00-" + trace + "-" + PARENT + "-01";
@@ -161,21 +160,20 @@ class TracesAndLogsIT {
                     .body(SECRET));
 
     ObjectMapper json = new ObjectMapper();
-    Wait.untilAsserted(
-        () -> {
-          List<JsonNode> fields =
-              sandbox
-                  .service()
-                  .log()
-                  .lines()
-                  .map(line -> Unchecked.get(() -> json.readTree(line)).path("mdc"))
-                  .filter(mdc -> mdc.path("id").asText().equals(id))
-                  .toList();
-          assertThat(fields)
-              .map(mdc -> mdc.path("event").asText())
-              .containsExactlyInAnyOrder("accepted", "delivered");
-          assertThat(fields).map(mdc -> mdc.path("messageId").asText()).containsOnly("say \"81\"");
-          assertThat(fields).map(mdc -> mdc.path("correlationId").asText()).containsOnly("order-7");
-        });
+    Wait.untilAsserted(() -> {
+      List<JsonNode> fields =
+          sandbox
+              .service()
+              .log()
+              .lines()
+              .map(line -> Unchecked.get(() -> json.readTree(line)).path("mdc"))
+              .filter(mdc -> mdc.path("id").asText().equals(id))
+              .toList();
+      assertThat(fields)
+          .map(mdc -> mdc.path("event").asText())
+          .containsExactlyInAnyOrder("accepted", "delivered");
+      assertThat(fields).map(mdc -> mdc.path("messageId").asText()).containsOnly("say \"81\"");
+      assertThat(fields).map(mdc -> mdc.path("correlationId").asText()).containsOnly("order-7");
+    });
   }
 }

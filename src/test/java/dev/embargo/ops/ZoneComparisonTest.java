@@ -62,13 +62,12 @@ class ZoneComparisonTest {
     ZoneComparison.Offsets database =
         (zones, seconds) ->
             IntStream.range(0, zones.length)
-                .mapToLong(
-                    i ->
-                        known
-                            .computeIfAbsent(
-                                swapped.getOrDefault(zones[i], zones[i]), BundledZones::rules)
-                            .getOffset(Instant.ofEpochSecond(seconds[i]))
-                            .getTotalSeconds())
+                .mapToLong(i ->
+                    known
+                        .computeIfAbsent(
+                            swapped.getOrDefault(zones[i], zones[i]), BundledZones::rules)
+                        .getOffset(Instant.ofEpochSecond(seconds[i]))
+                        .getTotalSeconds())
                 .toArray();
     return new ZoneComparison(database, NOW).compare(ZONES);
   }

@@ -143,9 +143,8 @@ class CronTest {
             Arbitraries.of("1-5", "0", "6,7", "TUE-SUN", "0-3", "1-7/2", "5L", "THU#3")
                 .map(day -> List.of("*", day)));
     return Combinators.combine(field(0, 59), field(0, 59), field(0, 23), days, field(1, 12))
-        .as(
-            (second, minute, hour, day, month) ->
-                String.join(" ", second, minute, hour, day.get(0), month, day.get(1)));
+        .as((second, minute, hour, day, month) ->
+            String.join(" ", second, minute, hour, day.get(0), month, day.get(1)));
   }
 
   private static Arbitrary<String> field(int least, int most) {

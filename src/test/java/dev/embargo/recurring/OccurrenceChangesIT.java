@@ -48,10 +48,9 @@ class OccurrenceChangesIT {
             "update recurring_schedule set message = ? where name = 'barred'",
             "{\"exchange\": \"elsewhere\", \"routingKey\": \"barred\", \"payload\": 1}");
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(http.get("/schedules/barred").expect(200).path("reason").asText())
-                .contains("exchange"));
+    Wait.untilAsserted(() ->
+        assertThat(http.get("/schedules/barred").expect(200).path("reason").asText())
+            .contains("exchange"));
     assertThat(sandbox.api().list(Map.of("routingKey", "barred", "state", "rejected"))).isEmpty();
   }
 

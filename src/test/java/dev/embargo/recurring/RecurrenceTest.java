@@ -101,11 +101,10 @@ class RecurrenceTest {
     List<Long> expected =
         day.minusDays(2)
             .datesUntil(day.plusDays(369))
-            .flatMap(
-                date ->
-                    Stream.of(time, other, twin, twin.plusHours(1))
-                        .map(date::atTime)
-                        .map(local -> local.toInstant(rules.getOffset(local)).toEpochMilli()))
+            .flatMap(date ->
+                Stream.of(time, other, twin, twin.plusHours(1))
+                    .map(date::atTime)
+                    .map(local -> local.toInstant(rules.getOffset(local)).toEpochMilli()))
             .filter(millis -> millis > from && millis <= until)
             .sorted()
             .distinct()
@@ -159,9 +158,8 @@ class RecurrenceTest {
         ZoneId.getAvailableZoneIds().stream()
             .sorted()
             .map(ZoneId::of)
-            .filter(
-                zone ->
-                    Zones.rules(zone).nextTransition(Instant.ofEpochSecond(700_000_000)) != null)
+            .filter(zone ->
+                Zones.rules(zone).nextTransition(Instant.ofEpochSecond(700_000_000)) != null)
             .toList());
   }
 

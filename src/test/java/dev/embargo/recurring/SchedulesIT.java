@@ -52,7 +52,8 @@ class SchedulesIT {
     String request =
         """
         {"cron": "* * * * * *", "window": "1h",
-         "message": {"routingKey": "report", "headers": {"edition": 2}, "payload": %s}}"""
+         "message": {"routingKey": "report", "headers": {"edition": 2}, "payload": %s}}\
+        """
             .formatted(payload);
 
     JsonNode saved = Api.expect(201, sandbox.api().request(request).put("/schedules/report"));
@@ -128,21 +129,19 @@ class SchedulesIT {
     assertThat(all.arrivals().stream().map(Arrival::dueAt).distinct().limit(11))
         .containsExactlyElementsOf(starts.subList(0, 11));
     Map.of("short.latest", back.minusSeconds(1), "short.none", back.minusSeconds(5))
-        .forEach(
-            (key, lapsed) -> {
-              Wait.until(key + " to go on", () -> dueTimes(others, key).anyMatch(lapsed::isBefore));
-              assertThat(dueTimes(others, key))
-                  .noneMatch(at -> at.isAfter(down) && at.isBefore(lapsed));
-              Instant first =
-                  startsOf(key).stream().filter(down::isBefore).findFirst().orElseThrow();
-              assertThat(
-                      sandbox
-                          .api()
-                          .awaitByMessageId(key + "@" + first, "expired")
-                          .path("reason")
-                          .asText())
-                  .contains("its schedule");
-            });
+        .forEach((key, lapsed) -> {
+          Wait.until(key + " to go on", () -> dueTimes(others, key).anyMatch(lapsed::isBefore));
+          assertThat(dueTimes(others, key))
+              .noneMatch(at -> at.isAfter(down) && at.isBefore(lapsed));
+          Instant first = startsOf(key).stream().filter(down::isBefore).findFirst().orElseThrow();
+          assertThat(
+                  sandbox
+                      .api()
+                      .awaitByMessageId(key + "@" + first, "expired")
+                      .path("reason")
+                      .asText())
+              .contains("its schedule");
+        });
 
     Instant lastMissed = start.plus(LONG_AGO);
     old.await(1 + Missed.LONGEST_CATCH_UP);
@@ -237,10 +236,9 @@ class SchedulesIT {
         .execute(
             "update recurring_schedule set message = '{\"colour\": 1}', next_at = embargo_now()");
 
-    Wait.untilAsserted(
-        () ->
-            assertThat(http.get("/schedules/damaged").expect(200).path("reason").asText())
-                .contains("colour"));
+    Wait.untilAsserted(() ->
+        assertThat(http.get("/schedules/damaged").expect(200).path("reason").asText())
+            .contains("colour"));
     http.post("/schedules/damaged/resume").expect(400);
   }
 

@@ -150,11 +150,10 @@ class ClaimOrderTest {
   }
 
   private void endRound() {
-    queue.offerEach(
-        claim -> {
-          kept.add(claim);
-          return Offer.TAKEN;
-        });
+    queue.offerEach(claim -> {
+      kept.add(claim);
+      return Offer.TAKEN;
+    });
     kept.forEach(claim -> scan.rewind(LANE, claim.position()));
     kept.clear();
     inHand.clear();

@@ -90,14 +90,13 @@ class IsolationIT {
     Inbox inbox = sandbox.broker().inbox("nothing");
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              for (int i = 1; i < 100; i++) {
-                channel.exchangeDeclare("many." + i, "fanout");
-                channel.queueBind(inbox.queue(), "many." + i, "");
-              }
-              return null;
-            });
+        .onChannel(channel -> {
+          for (int i = 1; i < 100; i++) {
+            channel.exchangeDeclare("many." + i, "fanout");
+            channel.queueBind(inbox.queue(), "many." + i, "");
+          }
+          return null;
+        });
 
     schedule(2_000, i -> RestMessage.to("many").with("exchange", "many." + (i + 1) % 100));
 
@@ -122,7 +121,7 @@ class IsolationIT {
             i ->
                 i < keys.size() - 5
                     ? RestMessage.to(keys.get(i)).visibleFrom(start)
-                    : RestMessage.to(keys.get(keys.size() - 1)).visibleFrom(start.plusMillis(1)));
+                    : RestMessage.to(keys.getLast()).visibleFrom(start.plusMillis(1)));
 
     inbox.await(sent.size());
     assertThat(inbox.messageIds().subList(0, 5_000))
@@ -181,18 +180,18 @@ class IsolationIT {
   private static void declare(String queue, String key, Map<String, Object> arguments) {
     sandbox
         .broker()
-        .onChannel(
-            channel -> {
-              channel.queueDeclare(queue, true, false, false, arguments);
-              return channel.queueBind(queue, Broker.OUTBOUND, key);
-            });
+        .onChannel(channel -> {
+          channel.queueDeclare(queue, true, false, false, arguments);
+          return channel.queueBind(queue, Broker.OUTBOUND, key);
+        });
   }
 
   private static Fault suspend(String queue) {
     String script =
         """
         {ok, Q} = rabbit_amqqueue:lookup(rabbit_misc:r(<<"%s">>, queue, <<"%s">>)),
-        {Name, _} = amqqueue:get_pid(Q), sys:%%s(Name)"""
+        {Name, _} = amqqueue:get_pid(Q), sys:%%s(Name)\
+        """
             .formatted(sandbox.broker().virtualHost(), queue);
     Servers.erlang(script.formatted("suspend"));
     return () -> Servers.erlang(script.formatted("resume"));

@@ -75,13 +75,12 @@ class RatesTest {
       double at = now;
       rates
           .share(rules.openLanes(), at, 400)
-          .forEach(
-              (lane, share) -> {
-                for (int i = 0; i < share; i++) {
-                  rates.pay(lane, at);
-                  times.add(at);
-                }
-              });
+          .forEach((lane, share) -> {
+            for (int i = 0; i < share; i++) {
+              rates.pay(lane, at);
+              times.add(at);
+            }
+          });
       now =
           rules.openLanes().stream()
               .mapToDouble(lane -> rates.nextAllowed(lane, at))

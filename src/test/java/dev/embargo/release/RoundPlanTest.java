@@ -25,10 +25,9 @@ class RoundPlanTest {
             Arbitraries.of(0, 2, 200),
             Arbitraries.of(-50, 0, 5, 50),
             Arbitraries.of(Urgency.class))
-        .as(
-            (age, claimed, queued, open, wait, slowest, untilDue, urgency) ->
-                new Progress(
-                    age, claimed, queued, open, open == 0 ? 0 : wait, slowest, untilDue, urgency));
+        .as((age, claimed, queued, open, wait, slowest, untilDue, urgency) ->
+            new Progress(
+                age, claimed, queued, open, open == 0 ? 0 : wait, slowest, untilDue, urgency));
   }
 
   @Property(seed = "1")

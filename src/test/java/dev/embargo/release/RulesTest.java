@@ -84,10 +84,9 @@ class RulesTest {
 
   private List<Rule> matching(String key) {
     return stored.values().stream()
-        .filter(
-            rule ->
-                rule.routingKey() == null
-                    || TopicPattern.of(rule.routingKey()).matches(TopicPattern.wordsOf(key)))
+        .filter(rule ->
+            rule.routingKey() == null
+                || TopicPattern.of(rule.routingKey()).matches(TopicPattern.wordsOf(key)))
         .toList();
   }
 
@@ -121,6 +120,6 @@ class RulesTest {
   }
 
   private NavigableSet<Integer> lane(int number) {
-    return lanes.computeIfAbsent(number, none -> new TreeSet<>());
+    return lanes.computeIfAbsent(number, _ -> new TreeSet<>());
   }
 }

@@ -133,14 +133,13 @@ class OtherServersIT {
     try (Connection frozen = sandbox.database().connect()) {
       String ourName =
           new Tx(frozen, true)
-              .run(
-                  tx -> {
-                    Locks.instructions(tx);
-                    Locks.rules(tx);
-                    theirs.schedule(RestMessage.to("theirs").key("theirs").waiting());
-                    theirs.put("/destinations?routingKey=x", Map.of("paused", true)).expect(200);
-                    return sessionName(tx);
-                  });
+              .run(tx -> {
+                Locks.instructions(tx);
+                Locks.rules(tx);
+                theirs.schedule(RestMessage.to("theirs").key("theirs").waiting());
+                theirs.put("/destinations?routingKey=x", Map.of("paused", true)).expect(200);
+                return sessionName(tx);
+              });
       frozen.setSchema("neighbour");
       frozen.commit();
       assertThat(new Tx(frozen, true).run(OtherServersIT::sessionName)).isNotEqualTo(ourName);

@@ -25,12 +25,11 @@ import org.junit.jupiter.api.io.TempDir;
 class CommandLineIT {
   @RegisterExtension
   static final Sandbox sandbox =
-      Sandbox.withService(
-          replica ->
-              replica
-                  .withToken("admin", "operator")
-                  .withToken("acme", "operator")
-                  .env("EMBARGO_TOKENS_ACME_TENANT", "acme"));
+      Sandbox.withService(replica ->
+          replica
+              .withToken("admin", "operator")
+              .withToken("acme", "operator")
+              .env("EMBARGO_TOKENS_ACME_TENANT", "acme"));
 
   @TempDir Path folder;
 

@@ -43,7 +43,8 @@ class RoundTripIT {
                 """
                 select table_name || '.' || column_name from information_schema.columns
                 join information_schema.tables using (table_schema, table_name)
-                where table_schema = current_schema() and table_type = 'BASE TABLE'""");
+                where table_schema = current_schema() and table_type = 'BASE TABLE'\
+                """);
 
     assertThat(columns).contains("scheduled_message.body");
     assertThat(columns)
@@ -85,16 +86,15 @@ class RoundTripIT {
       JsonNode resumed = cli.run("import", file, host, "--json").expect(0).summary();
       assertThat(resumed.path("present").asLong()).isEqualTo(HELD / 2 - 1);
 
-      StoredColumns.EXPORTED.forEach(
-          (table, columns) -> {
-            String rows =
-                "select md5(row(%1$s)::text) || ' ' || left(row(%1$s)::text, 400) from %2$s order by 1"
-                    .formatted(String.join(", ", StoredColumns.words(columns)), table);
-            assertThat(database.column(rows))
-                .as(table)
-                .isNotEmpty()
-                .containsExactlyElementsOf(sandbox.database().column(rows));
-          });
+      StoredColumns.EXPORTED.forEach((table, columns) -> {
+        String rows =
+            "select md5(row(%1$s)::text) || ' ' || left(row(%1$s)::text, 400) from %2$s order by 1"
+                .formatted(String.join(", ", StoredColumns.words(columns)), table);
+        assertThat(database.column(rows))
+            .as(table)
+            .isNotEmpty()
+            .containsExactlyElementsOf(sandbox.database().column(rows));
+      });
       assertThat(deliveries(target.api(), broker))
           .isEqualTo(deliveries(sandbox.api(), sandbox.broker()));
 
@@ -189,14 +189,13 @@ class RoundTripIT {
         .broker()
         .publish(
             IntStream.range(0, HELD)
-                .mapToObj(
-                    i ->
-                        AmqpMessage.to("held")
-                            .headers(typed)
-                            .header("x-delay", 1)
-                            .header("x-tenant", "t" + i % 3)
-                            .body(new byte[] {(byte) i, 0, -1, '\n'})
-                            .properties(more -> more.type("t").correlationId("c" + i)))
+                .mapToObj(i ->
+                    AmqpMessage.to("held")
+                        .headers(typed)
+                        .header("x-delay", 1)
+                        .header("x-tenant", "t" + i % 3)
+                        .body(new byte[] {(byte) i, 0, -1, '\n'})
+                        .properties(more -> more.type("t").correlationId("c" + i)))
                 .toList());
     sandbox
         .broker()

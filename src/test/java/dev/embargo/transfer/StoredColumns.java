@@ -12,7 +12,8 @@ final class StoredColumns {
           """
           id fingerprint_high fingerprint_low accepted_at starts_at ends_at version keyed_digest revision
           repeats valid way_in source tenant key exchange routing_key on_close message_id correlation_id
-          type app_id envelope body scheduled_by closes replays queue stated_start stated_end""",
+          type app_id envelope body scheduled_by closes replays queue stated_start stated_end\
+          """,
           "timer",
           "id due_at turn ends_at lapses destination size keyed closing tenant",
           "outcome",
@@ -28,7 +29,8 @@ final class StoredColumns {
           "recurring_schedule",
           """
           tenant name cron every zone start_at end_at window_length missed since exchange routing_key paused
-          reason next_at latest_ids message""");
+          reason next_at latest_ids message\
+          """);
 
   /**
    * Exported, but the test imports into another virtual host, or the time of the export decides.
@@ -50,7 +52,8 @@ final class StoredColumns {
           """
           message_event.number destination_rule.id destination_rule.holding destination_rule.paid_until
           count_change.* state_count.* due_count.* lane_count.* virtual_host.* rule_version.* timer_change.*
-          rule_overlap.* first_key.* recurring_schedule.revision skipped_ids.* flyway_schema_history.*""",
+          rule_overlap.* first_key.* recurring_schedule.revision skipped_ids.* flyway_schema_history.*\
+          """,
           "these are about what is on its way into this very store",
           "intake_receipt.* read_progress.* key_order.* import_receipt.* scheduled_message.request_key");
 

@@ -81,27 +81,25 @@ public final class OutboxTable implements AutoCloseable {
 
   public Optional<Span> span() throws SQLException {
     return new Tx(connection, false)
-        .run(
-            tx ->
-                tx.first(
-                    "select min(id), max(id) from "
-                        + table
-                        + " where not parked having min(id) is not null",
-                    row -> new Span(row.getLong(1), row.getLong(2))));
+        .run(tx ->
+            tx.first(
+                "select min(id), max(id) from "
+                    + table
+                    + " where not parked having min(id) is not null",
+                row -> new Span(row.getLong(1), row.getLong(2))));
   }
 
   /** Does work while no other replica reads the table; empty if another one does. */
   public <T> Optional<T> alone(Function<Tx, T> work) throws SQLException {
     return new Tx(connection, true)
-        .run(
-            tx ->
-                tx.one(
-                        "select pg_try_advisory_xact_lock(?, ?::text::regclass::oid::int)",
-                        row -> row.getBoolean(1),
-                        Locks.OUTBOXES,
-                        table)
-                    ? Optional.of(work.apply(tx))
-                    : Optional.empty());
+        .run(tx ->
+            tx.one(
+                    "select pg_try_advisory_xact_lock(?, ?::text::regclass::oid::int)",
+                    row -> row.getBoolean(1),
+                    Locks.OUTBOXES,
+                    table)
+                ? Optional.of(work.apply(tx))
+                : Optional.empty());
   }
 
   /** Always from the first row, since a transaction may commit after one with a later id. */

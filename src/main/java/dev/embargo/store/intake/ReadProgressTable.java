@@ -89,7 +89,7 @@ public final class ReadProgressTable {
                 },
                 ours.keySet().toArray(String[]::new),
                 Ids.of(ours.values()))
-            .get(0);
+            .getFirst();
     return new Shared(clock, readUpTo);
   }
 }

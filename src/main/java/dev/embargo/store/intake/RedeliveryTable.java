@@ -36,7 +36,7 @@ public final class RedeliveryTable {
               return row.getLong(1);
             },
             origin);
-    return new Unsettled(numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1), digests);
+    return new Unsettled(numbers.isEmpty() ? 0 : numbers.getLast(), digests);
   }
 
   /**
@@ -47,9 +47,9 @@ public final class RedeliveryTable {
         Arrays.stream(digests).mapToObj(Long::toString).collect(Collectors.joining(" "));
     return tx.update(
             """
-        insert into intake_receipt (origin, number, digests, sealed_with) select ?, ?, ?, ?
-        where not exists (select from intake_receipt where origin = ? and number >= ?)
-        """,
+            insert into intake_receipt (origin, number, digests, sealed_with) select ?, ?, ?, ?
+            where not exists (select from intake_receipt where origin = ? and number >= ?)
+            """,
             origin,
             number,
             SealedText.REDELIVERY_DIGESTS.seal(tx, listed, origin, number),

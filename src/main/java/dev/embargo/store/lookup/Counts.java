@@ -34,30 +34,29 @@ public final class Counts {
   public void fold(Database database) {
     String seen = folded;
     database
-        .statements(
-            tx ->
-                tx.first(
-                    """
-        with turn as (select pg_try_advisory_xact_lock(embargo_lock_space(), -3) as ours),
-        changes as (
-          delete from count_change
-                          where ctid = any(array(select ctid from (%s) unfolded)) and (select ours from turn)
-                          returning *
-        ), states as (
-          insert into state_count (tenant, state, vhost, n) select tenant, state, vhost, sum(n) from changes group by 1, 2, 3
-                      on conflict (tenant, state, vhost) do update set n = state_count.n + excluded.n
-        ), minutes as (
-          insert into due_count (minute, tenant, vhost, n)
-                      select minute, tenant, vhost, sum(due.n) from changes, unnest(minutes, counts) due (minute, n)
-          group by 1, 2, 3 having sum(due.n) <> 0
-          on conflict (minute, tenant, vhost) do update set n = due_count.n + excluded.n
-        )
-        select pg_current_snapshot()::text from turn where ours
-                        """
-                        .formatted(UNFOLDED),
-                    row -> row.getString(1),
-                    seen,
-                    seen))
+        .statements(tx ->
+            tx.first(
+                """
+                with turn as (select pg_try_advisory_xact_lock(embargo_lock_space(), -3) as ours),
+                changes as (
+                  delete from count_change
+                                  where ctid = any(array(select ctid from (%s) unfolded)) and (select ours from turn)
+                                  returning *
+                ), states as (
+                  insert into state_count (tenant, state, vhost, n) select tenant, state, vhost, sum(n) from changes group by 1, 2, 3
+                              on conflict (tenant, state, vhost) do update set n = state_count.n + excluded.n
+                ), minutes as (
+                  insert into due_count (minute, tenant, vhost, n)
+                              select minute, tenant, vhost, sum(due.n) from changes, unnest(minutes, counts) due (minute, n)
+                  group by 1, 2, 3 having sum(due.n) <> 0
+                  on conflict (minute, tenant, vhost) do update set n = due_count.n + excluded.n
+                )
+                select pg_current_snapshot()::text from turn where ours
+                """
+                    .formatted(UNFOLDED),
+                row -> row.getString(1),
+                seen,
+                seen))
         .ifPresent(snapshot -> folded = snapshot);
   }
 
@@ -79,10 +78,10 @@ public final class Counts {
     Arrays.stream(State.values()).forEach(state -> counts.put(state, 0L));
     tx.list(
             """
-        select state, sum(n) from (
-          select vhost, tenant, state, n from state_count
-          union all select vhost, tenant, state, n from (%s) unfolded
-            ) counted where embargo_covers(?, ?, vhost, tenant) group by state
+            select state, sum(n) from (
+              select vhost, tenant, state, n from state_count
+              union all select vhost, tenant, state, n from (%s) unfolded
+                ) counted where embargo_covers(?, ?, vhost, tenant) group by state
             """
                 .formatted(UNFOLDED),
             row -> Map.entry(State.of(row.getString(1)), row.getLong(2)),

@@ -77,7 +77,8 @@ public final class FailureIndex {
         select cause, (select count(*) from (
           select from %1$s and %2$s = cause and tenant between ? and ? and starts_with(vhost, ?)
           order by tenant, id limit ?) few)
-        from causes where cause is not null limit ?"""
+        from causes where cause is not null limit ?\
+        """
             .formatted(place.rows, place.cause),
         row -> new Found(row.getLong(1), row.getInt(2)),
         least(scope.tenant()),
@@ -98,7 +99,8 @@ public final class FailureIndex {
                   order by tenant desc, id desc limit ?) latest,
             lateral (select state, code, reason, vhost, exchange, routing_key from message_record
                      where id = latest.id offset 0) message
-            group by vhost, exchange, routing_key order by count(*) desc, vhost, exchange, routing_key limit ?"""
+            group by vhost, exchange, routing_key order by count(*) desc, vhost, exchange, routing_key limit ?\
+            """
                 .formatted(place.rows, place.cause),
             row ->
                 new Group(
@@ -122,15 +124,14 @@ public final class FailureIndex {
     List<Share> shares = rows.stream().flatMap(row -> row.destinations().stream()).toList();
     return rows.stream()
         .findFirst()
-        .map(
-            first ->
-                new Group(
-                    first.state(),
-                    first.code(),
-                    first.reason(),
-                    first.count(),
-                    first.destinationCount(),
-                    shares));
+        .map(first ->
+            new Group(
+                first.state(),
+                first.code(),
+                first.reason(),
+                first.count(),
+                first.destinationCount(),
+                shares));
   }
 
   /** How many messages wait for their next attempt, up to {@code most}. */

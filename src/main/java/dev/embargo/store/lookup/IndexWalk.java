@@ -33,7 +33,8 @@ record IndexWalk(
       select '', '', 0, id from scheduled_message
       where way_in like '%1$s%%' and way_in collate "C" >= '%1$s' || ?
         and (way_in collate "C", id) < ('%1$s' || ?, ?)
-      order by way_in collate "C" desc, id desc limit ?"""
+      order by way_in collate "C" desc, id desc limit ?\
+      """
           .formatted(WaysIn.SCHEDULE_PREFIX);
 
   IndexWalk(String sql, String order, List<Object> parameters) {
@@ -61,7 +62,8 @@ record IndexWalk(
       return new IndexWalk(
           """
           select '', '', 0, id from scheduled_message where correlation_id >= ? and (correlation_id, id) < (?, ?)
-          order by correlation_id desc, id desc limit ?""",
+          order by correlation_id desc, id desc limit ?\
+          """,
           NEWEST_FIRST,
           List.of(filter.correlationId(), filter.correlationId(), below, rows));
     }
@@ -94,7 +96,8 @@ record IndexWalk(
       return new IndexWalk(
           """
           select '', '', 0, id from outcome where state <> 'delivered' and state >= ? and (state, id) < (?, ?)
-          order by state desc, id desc limit ?""",
+          order by state desc, id desc limit ?\
+          """,
           NEWEST_FIRST,
           List.of(state.label(), state.label(), below, rows));
     }
@@ -113,7 +116,8 @@ record IndexWalk(
           union select id from scheduled_message where key = ?
           union (select id from scheduled_message where correlation_id >= ? and (correlation_id, id) < (?, ?)
                  order by correlation_id desc, id desc limit ?)
-        ) named (id) where id + 0 < ? order by id + 0 desc limit ?""",
+        ) named (id) where id + 0 < ? order by id + 0 desc limit ?\
+        """,
         NEWEST_FIRST,
         List.of(
             Ids.isId(name) ? Ids.parse(name) : Long.MAX_VALUE,
@@ -143,7 +147,8 @@ record IndexWalk(
     String in =
         """
         (select tenant, id from %s and %s = ? and tenant >= ? and (tenant, id) < (?, ?) and starts_with(vhost, ?)
-         order by tenant desc, id desc limit ?)""";
+         order by tenant desc, id desc limit ?)\
+        """;
     return new IndexWalk(
         "select '', tenant, 0, id from (%s union all %s) caused order by tenant desc, id desc limit ?"
             .formatted(
@@ -168,7 +173,8 @@ record IndexWalk(
         """
         select key, tenant, 0, id from scheduled_message
         where key >= ? and (key, tenant, id) < (?, ?, ?) and (? or tenant = ?) and starts_with(vhost, ?)
-        order by key desc, tenant desc, id desc limit ?""",
+        order by key desc, tenant desc, id desc limit ?\
+        """,
         "key desc, tenant desc, id desc",
         List.of(
             least,
@@ -199,7 +205,8 @@ record IndexWalk(
           union all
           (select ended_at, id from outcome where (ended_at, id) %1$s (?, ?) and ? %1$s ended_at
            and kept_from is distinct from ended_at order by ended_at %2$s, id %2$s limit ?)
-        ) ended order by at %2$s, id %2$s limit ?"""
+        ) ended order by at %2$s, id %2$s limit ?\
+        """
             .formatted(forwards ? ">" : "<", forwards ? "asc" : "desc"),
         forwards ? SOONEST_FIRST : "due_at desc, id desc",
         Stream.of(each, each, List.<Object>of(rows)).flatMap(List::stream).toList());
@@ -225,7 +232,8 @@ record IndexWalk(
         lateral (select due_at, turn, id, destination from timer
                  where lane = searched.lane and (due_at, turn) > (?, ?) and due_at < ?
                  order by due_at, turn limit ?) waiting
-        order by due_at, turn limit ?"""
+        order by due_at, turn limit ?\
+        """
             .formatted(LaneDirectory.ALL),
         SOONEST_FIRST,
         List.of(

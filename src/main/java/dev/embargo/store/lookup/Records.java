@@ -29,7 +29,8 @@ public final class Records {
     return tx.list(
         """
         select record.* from unnest(?::bigint[]) with ordinality given (id, place),
-        lateral (select * from message_record where id = given.id offset 0) record order by place""",
+        lateral (select * from message_record where id = given.id offset 0) record order by place\
+        """,
         row -> MessageRecord.read(tx, row),
         Ids.of(ids));
   }

@@ -23,38 +23,6 @@ public final class Search {
   private static final int MOST_ROWS_PER_STATEMENT = 8_192;
   private static final int MOST_IN_ONE_PAGE = 10_000;
 
-  private static final String CHECK =
-      """
-      select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
-        select from message_record m, (
-          select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
-                 ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint, ?::text
-        ) f (hosts, state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
-             due_after, due_before, search, cause, closing_events, ended_after, ended_before, schedule)
-        where m.id = walk.%1$s
-          and starts_with(m.vhost, f.hosts)
-          and (f.state is null or m.state = f.state)
-          and (f.exchange is null or m.exchange = f.exchange)
-          and (f.routing_key is null or m.routing_key = f.routing_key)
-          and (f.message_id is null or m.message_id = f.message_id)
-          and (f.correlation_id is null or coalesce(m.correlation_id = f.correlation_id, false))
-          and (f.key is null or coalesce(m.key = f.key, false))
-          and (f.key_prefix is null or starts_with(m.key, f.key_prefix))
-          and (f.tenant is null or m.tenant = f.tenant)
-          and (f.type is null or m.type = f.type)
-          and (f.app_id is null or m.app_id = f.app_id)
-          and (f.due_after is null or coalesce(m.due_at, m.starts_at) > f.due_after)
-          and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
-          and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
-          and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
-          and (f.ended_after is null or coalesce(m.ended_at > f.ended_after, false))
-          and (f.ended_before is null or coalesce(m.ended_at < f.ended_before, false))
-          and (f.schedule is null or m.way_in = '%5$s' || f.schedule)
-          and (f.closing_events or m.closes is null)
-        offset 0)
-      from (%3$s) walk (key, tenant, due_at, id) order by %4$s
-      """;
-
   private Search() {}
 
   public static Page find(Tx tx, Filter filter, @Nullable Cursor from, int limit) {
@@ -173,8 +141,38 @@ public final class Search {
         filter.schedule());
     parameters.addAll(walk.parameters());
     return tx.list(
-        CHECK.formatted(
-            walk.message(), walk.candidate(), walk.sql(), walk.order(), WaysIn.SCHEDULE_PREFIX),
+        """
+        select walk.key, walk.tenant, walk.due_at, walk.id, walk.%1$s, %2$s and exists (
+          select from message_record m, (
+            select ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text, ?::text,
+                   ?::bigint, ?::bigint, ?::text, ?::bigint, ?::boolean, ?::bigint, ?::bigint, ?::text
+          ) f (hosts, state, exchange, routing_key, message_id, correlation_id, key, key_prefix, tenant, type, app_id,
+               due_after, due_before, search, cause, closing_events, ended_after, ended_before, schedule)
+          where m.id = walk.%1$s
+            and starts_with(m.vhost, f.hosts)
+            and (f.state is null or m.state = f.state)
+            and (f.exchange is null or m.exchange = f.exchange)
+            and (f.routing_key is null or m.routing_key = f.routing_key)
+            and (f.message_id is null or m.message_id = f.message_id)
+            and (f.correlation_id is null or coalesce(m.correlation_id = f.correlation_id, false))
+            and (f.key is null or coalesce(m.key = f.key, false))
+            and (f.key_prefix is null or starts_with(m.key, f.key_prefix))
+            and (f.tenant is null or m.tenant = f.tenant)
+            and (f.type is null or m.type = f.type)
+            and (f.app_id is null or m.app_id = f.app_id)
+            and (f.due_after is null or coalesce(m.due_at, m.starts_at) > f.due_after)
+            and (f.due_before is null or coalesce(m.due_at, m.starts_at) < f.due_before)
+            and (f.search is null or f.search in (m.id::text, m.key, m.message_id, m.correlation_id))
+            and (f.cause is null or embargo_cause(m.code, m.field) = f.cause)
+            and (f.ended_after is null or coalesce(m.ended_at > f.ended_after, false))
+            and (f.ended_before is null or coalesce(m.ended_at < f.ended_before, false))
+            and (f.schedule is null or m.way_in = '%5$s' || f.schedule)
+            and (f.closing_events or m.closes is null)
+          offset 0)
+        from (%3$s) walk (key, tenant, due_at, id) order by %4$s
+        """
+            .formatted(
+                walk.message(), walk.candidate(), walk.sql(), walk.order(), WaysIn.SCHEDULE_PREFIX),
         row ->
             new Step(
                 new Cursor(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),

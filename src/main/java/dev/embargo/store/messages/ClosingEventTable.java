@@ -46,14 +46,14 @@ public final class ClosingEventTable {
         ? List.of()
         : tx.list(
             """
-        select wanted.tenant, wanted.key, link.message_id, event.starts_at, event.routing_key, wanted.vhost
-            from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
-        lateral (select message_id, closing_event_id from closing_event
-                 where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost
-                   and exists (select from timer where id = closing_event_id offset 0) offset 0) link,
-        lateral (select starts_at, routing_key from scheduled_message where id = closing_event_id offset 0) event
-        order by link.message_id
-        """,
+            select wanted.tenant, wanted.key, link.message_id, event.starts_at, event.routing_key, wanted.vhost
+                from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
+            lateral (select message_id, closing_event_id from closing_event
+                     where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost
+                       and exists (select from timer where id = closing_event_id offset 0) offset 0) link,
+            lateral (select starts_at, routing_key from scheduled_message where id = closing_event_id offset 0) event
+            order by link.message_id
+            """,
             row ->
                 new Waiting(KeyColumns.key(row), row.getLong(3), row.getLong(4), row.getString(5)),
             KeyColumns.names(keys),
@@ -67,12 +67,12 @@ public final class ClosingEventTable {
         ? List.of()
         : tx.list(
             """
-        select successor.id, earlier.closing_event_id from scheduled_message successor,
-        lateral (select message_id, closing_event_id from closing_event
-                 where key = successor.key and tenant = successor.tenant and vhost = successor.vhost offset 0) earlier
-        where successor.id = any(?) and earlier.message_id <> successor.id
-          and exists (select from closing_event where key is not null)
-        """,
+            select successor.id, earlier.closing_event_id from scheduled_message successor,
+            lateral (select message_id, closing_event_id from closing_event
+                     where key = successor.key and tenant = successor.tenant and vhost = successor.vhost offset 0) earlier
+            where successor.id = any(?) and earlier.message_id <> successor.id
+              and exists (select from closing_event where key is not null)
+            """,
             ClosingEventTable::read,
             successorIds);
   }

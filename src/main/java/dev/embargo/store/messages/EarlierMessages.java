@@ -85,12 +85,12 @@ public final class EarlierMessages {
     return tx.list(
         SELECT
             + """
-        from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
-        -- A range on the key, since with equality the primary key would give the order too.
-        lateral (select * from scheduled_message
-                 where key between wanted.key and wanted.key and tenant = wanted.tenant and vhost = wanted.vhost and valid
-                 order by key desc, id desc limit 1) m
-        """,
+            from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
+            -- A range on the key, since with equality the primary key would give the order too.
+            lateral (select * from scheduled_message
+                     where key between wanted.key and wanted.key and tenant = wanted.tenant and vhost = wanted.vhost and valid
+                     order by key desc, id desc limit 1) m
+            """,
         row -> read(row, tx.keys, Map.of()),
         KeyColumns.names(keys),
         KeyColumns.tenants(keys),
@@ -103,14 +103,14 @@ public final class EarlierMessages {
         ? List.of()
         : tx.list(
             """
-        select wanted.tenant, wanted.key, m.id, coalesce(starts_at, stated_start), coalesce(ends_at, stated_end),
-               on_close, (select state from outcome where id = m.id), wanted.vhost, m.exchange
-            from unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, vhost, id),
-        lateral (select * from scheduled_message
-                 where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
-                   and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key and vhost = wanted.vhost and not valid offset 0) m
-        order by m.id
-        """,
+            select wanted.tenant, wanted.key, m.id, coalesce(starts_at, stated_start), coalesce(ends_at, stated_end),
+                   on_close, (select state from outcome where id = m.id), wanted.vhost, m.exchange
+                from unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) wanted (key, tenant, vhost, id),
+            lateral (select * from scheduled_message
+                     where (key, tenant, id) > (wanted.key, wanted.tenant, wanted.id)
+                       and (key, tenant) <= (wanted.key, wanted.tenant) and key <= wanted.key and vhost = wanted.vhost and not valid offset 0) m
+            order by m.id
+            """,
             row ->
                 new Rejected(
                     KeyColumns.key(row),

@@ -50,7 +50,8 @@ public final class HistoryTable {
     tx.copy(
         """
         copy message_event (message_id, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key)
-        from stdin binary""",
+        from stdin binary\
+        """,
         before,
         (out, row) -> {
           Destination destination = row.addressing().destination();
@@ -67,11 +68,11 @@ public final class HistoryTable {
     tx.copy(
         """
         copy message_event (message_id, at, kind, actor, detail, action, old_starts_at, old_ends_at, old_exchange, old_routing_key)
-        from stdin binary""",
+        from stdin binary\
+        """,
         histories.entrySet().stream()
-            .flatMap(
-                history ->
-                    history.getValue().stream().map(event -> Map.entry(history.getKey(), event)))
+            .flatMap(history ->
+                history.getValue().stream().map(event -> Map.entry(history.getKey(), event)))
             .toList(),
         (out, entry) -> {
           Standing.Event event = entry.getValue();

@@ -21,9 +21,9 @@ public final class KeyVersionTable {
         ? Map.of()
         : tx.map(
             """
-        select wanted.tenant, wanted.key, seen.version, wanted.vhost from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
-        lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost offset 0) seen
-        """,
+            select wanted.tenant, wanted.key, seen.version, wanted.vhost from unnest(?::text[], ?::text[], ?::text[]) wanted (key, tenant, vhost),
+            lateral (select version from key_version where key = wanted.key and tenant = wanted.tenant and vhost = wanted.vhost offset 0) seen
+            """,
             row -> Map.entry(KeyColumns.key(row), row.getLong(3)),
             KeyColumns.names(keys),
             KeyColumns.tenants(keys),

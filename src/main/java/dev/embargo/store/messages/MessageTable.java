@@ -51,7 +51,8 @@ public final class MessageTable {
       """
       id, accepted_at, way_in, revision, fingerprint_high, fingerprint_low, keyed_digest, valid,
       starts_at, ends_at, source, tenant, key, version, on_close, exchange, routing_key,
-      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end, replays, vhost""";
+      message_id, correlation_id, type, app_id, envelope, scheduled_by, closes, stated_start, stated_end, replays, vhost\
+      """;
   private static final byte[] NO_BYTES = {};
 
   private MessageTable() {}
@@ -170,9 +171,9 @@ public final class MessageTable {
     return tx
         .list(
             """
-        select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with, queue
-        from scheduled_message where id = any(?) and body is not null
-        """,
+            select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with, queue
+            from scheduled_message where id = any(?) and body is not null
+            """,
             row ->
                 Optional.ofNullable(
                     new Outgoing(
@@ -249,12 +250,11 @@ public final class MessageTable {
   public static void countRepeats(Tx tx, Map<Long, Long> repeats) {
     Map<Long, List<Long>> byCount =
         repeats.keySet().stream().collect(Collectors.groupingBy(repeats::get));
-    byCount.forEach(
-        (count, those) ->
-            tx.update(
-                "update scheduled_message set repeats = repeats + ? where id = any(?)",
-                count,
-                Ids.of(those)));
+    byCount.forEach((count, those) ->
+        tx.update(
+            "update scheduled_message set repeats = repeats + ? where id = any(?)",
+            count,
+            Ids.of(those)));
   }
 
   /** Frees the fingerprints of messages whose repeats now count as new ones. */
@@ -272,8 +272,9 @@ public final class MessageTable {
         ? originals
         : tx.longs(
             """
- select id from scheduled_message
- where replays = any(?::bigint[] || array(select closing_event_id from closing_event where message_id = any(?)))""",
+            select id from scheduled_message
+            where replays = any(?::bigint[] || array(select closing_event_id from closing_event where message_id = any(?)))\
+            """,
             originals,
             originals);
   }

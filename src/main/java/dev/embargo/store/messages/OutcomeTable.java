@@ -72,9 +72,8 @@ public final class OutcomeTable {
     outcomes.stream()
         .filter(outcome -> outcome.elsewhere() == null)
         .collect(Collectors.groupingBy(outcome -> outcome.ending().state()))
-        .forEach(
-            (state, those) ->
-                tx.announce(new Ended(state, Ids.of(those, outcome -> outcome.message().id()))));
+        .forEach((state, those) ->
+            tx.announce(new Ended(state, Ids.of(those, outcome -> outcome.message().id()))));
   }
 
   /** Locks the outcomes of those messages that have one, and gives their states. */
@@ -90,12 +89,12 @@ public final class OutcomeTable {
     long[] discarded =
         tx.longs(
             """
-        update outcome set state = 'cancelled', (ended_at, kept_from) = (select now, now from embargo_now() now),
-              former_code = code, former_reason = reason,
-              code = 'discarded', may_have_left = state = 'failed',
-                           reason = 'Discarded by ' || ? || '. It was ' || state || ': ' || reason
-        where id = any(?) and kept_from is null returning id
-        """,
+            update outcome set state = 'cancelled', (ended_at, kept_from) = (select now, now from embargo_now() now),
+                  former_code = code, former_reason = reason,
+                  code = 'discarded', may_have_left = state = 'failed',
+                               reason = 'Discarded by ' || ? || '. It was ' || state || ': ' || reason
+            where id = any(?) and kept_from is null returning id
+            """,
             by,
             ids);
     if (discarded.length > 0) {
@@ -109,9 +108,9 @@ public final class OutcomeTable {
     long[] ended =
         tx.longs(
             """
-        update outcome set state = ?, code = ?, reason = ?, (ended_at, kept_from) = (select now, now from embargo_now() now)
-            where id = any(?) and state in ('failed', 'expired') returning id
-        """,
+            update outcome set state = ?, code = ?, reason = ?, (ended_at, kept_from) = (select now, now from embargo_now() now)
+                where id = any(?) and state in ('failed', 'expired') returning id
+            """,
             ending.state().label(),
             ending.storedCode(),
             ending.reason(),

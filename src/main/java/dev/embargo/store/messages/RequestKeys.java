@@ -15,7 +15,8 @@ public final class RequestKeys {
     return tx.first(
         """
         select id, message_id, coalesce((select state from outcome where id = m.id), 'scheduled')
-        from scheduled_message m where request_key = ?""",
+        from scheduled_message m where request_key = ?\
+        """,
         row -> new Stored(row.getLong(1), row.getString(2), State.of(row.getString(3))),
         requestKey);
   }

@@ -26,7 +26,8 @@ public final class ScheduleTable {
   private static final String COLUMNS =
       """
       tenant, name, cron, every, zone, start_at, end_at, window_length, missed, since,
-      exchange, routing_key, paused, reason, next_at, latest_ids, vhost, revision""";
+      exchange, routing_key, paused, reason, next_at, latest_ids, vhost, revision\
+      """;
 
   private static final String SELECT =
       "select " + COLUMNS + ", message, sealed_with from recurring_schedule ";
@@ -117,7 +118,8 @@ public final class ScheduleTable {
   private static final String VALUES =
       """
       ?, ?, ?::text, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?, ?, ?, ?, ?::text,
-      nullif(?, 9223372036854775807), ?, ?, ?, ?, ?""";
+      nullif(?, 9223372036854775807), ?, ?, ?, ?, ?\
+      """;
 
   private static void store(Tx tx, String sql, ScheduleRow row, Object... more) {
     ScheduleRow.Definition definition = row.definition();
@@ -169,11 +171,10 @@ public final class ScheduleTable {
         KeyColumns.hosts(reached.keySet()),
         Ids.of(reached.values(), ScheduleRow.Progress::nextAt),
         reached.values().stream()
-            .map(
-                progress ->
-                    progress.latestIds().stream()
-                        .map(Object::toString)
-                        .collect(Collectors.joining(",", "{", "}")))
+            .map(progress ->
+                progress.latestIds().stream()
+                    .map(Object::toString)
+                    .collect(Collectors.joining(",", "{", "}")))
             .toArray(String[]::new));
   }
 

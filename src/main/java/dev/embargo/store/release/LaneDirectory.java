@@ -12,7 +12,8 @@ public final class LaneDirectory {
       """
       select first_lane + number from virtual_host,
         (select generate_series(0, lanes - 1) from lane_count union all values (%d), (%d)) own (number)
-      union all select id from destination_rule where holding union all select id from rule_overlap"""
+      union all select id from destination_rule where holding union all select id from rule_overlap\
+      """
           .formatted(Lanes.RETRYING, Lanes.PARKED);
 
   private final Map<VirtualHost, Lanes> known = new ConcurrentHashMap<>();
@@ -29,14 +30,14 @@ public final class LaneDirectory {
       lanes =
           database
               .forChores()
-              .statements(
-                  tx ->
-                      tx.one(
-                          """
-          insert into virtual_host as old (vhost) values (?) on conflict (vhost) do update set vhost = old.vhost
-          returning first_lane, (select lanes from lane_count)""",
-                          row -> new Lanes(host, row.getInt(1), row.getInt(2)),
-                          host.stored()));
+              .statements(tx ->
+                  tx.one(
+                      """
+                      insert into virtual_host as old (vhost) values (?) on conflict (vhost) do update set vhost = old.vhost
+                      returning first_lane, (select lanes from lane_count)\
+                      """,
+                      row -> new Lanes(host, row.getInt(1), row.getInt(2)),
+                      host.stored()));
       known.put(host, lanes);
     }
     return lanes;

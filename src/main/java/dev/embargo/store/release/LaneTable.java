@@ -115,7 +115,7 @@ public final class LaneTable {
                   heads);
             },
             query.parametersAnd(Locks.RULES, lane, forWaiters, lane))
-        .get(0);
+        .getFirst();
   }
 
   /** Tries to lock a lane outside a round. */
@@ -172,7 +172,7 @@ public final class LaneTable {
             },
             lastSnapshot,
             lastSnapshot)
-        .get(0);
+        .getFirst();
   }
 
   /** Makes every replica look at a lane now. */

@@ -37,8 +37,9 @@ public final class RefusalTable {
           (exchange, routing_key, lane, refusals, stride, probe_at, look_at, words, vhost)
         select *, 0, 1, 0, 0, '', ? from unnest(?::text[], ?::text[], ?::int[]) order by 2, 1
         on conflict (routing_key, exchange, vhost) do update set stride = old.stride
-        returning\s"""
-            + COLUMNS,
+        returning %s
+        """
+            .formatted(COLUMNS),
         RefusalTable::read,
         lanes.vhost().stored(),
         texts(wanted, Destination::exchange),

@@ -80,7 +80,7 @@ public final class Keyring {
   }
 
   public Seal current() {
-    return listed.get(0);
+    return listed.getFirst();
   }
 
   /** A key can be missing only if another replica has begun to use it since this one started. */

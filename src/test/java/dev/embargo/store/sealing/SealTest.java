@@ -63,10 +63,9 @@ class SealTest {
     assertThat(List.of(plain, first, second))
         .extracting(row -> row.fingerprint().high())
         .doesNotHaveDuplicates()
-        .allSatisfy(
-            high ->
-                assertThat(high)
-                    .isBetween(Fingerprint.leastHigh("id"), Fingerprint.greatestHigh("id")));
+        .allSatisfy(high ->
+            assertThat(high)
+                .isBetween(Fingerprint.leastHigh("id"), Fingerprint.greatestHigh("id")));
     assertThat(List.of(plain, first, second))
         .extracting(row -> row.fingerprint().low())
         .doesNotHaveDuplicates();

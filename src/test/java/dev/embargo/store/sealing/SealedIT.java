@@ -218,9 +218,8 @@ class SealedIT {
         .database()
         .column("select tablename from pg_tables where schemaname = current_schema()")
         .stream()
-        .flatMap(
-            table ->
-                sandbox.database().column("select whole::text from " + table + " whole").stream())
+        .flatMap(table ->
+            sandbox.database().column("select whole::text from " + table + " whole").stream())
         .collect(Collectors.joining("\n"));
   }
 
@@ -229,11 +228,11 @@ class SealedIT {
         .database()
         .column(
             """
-        select digest::text from scheduled_message, unnest(array[fingerprint_high, fingerprint_low, keyed_digest]) digest
-        where digest is not null
-        union all select unnest(array[high, low])::text from import_receipt
-        union all select digests from intake_receipt where digests <> ''
-        """);
+            select digest::text from scheduled_message, unnest(array[fingerprint_high, fingerprint_low, keyed_digest]) digest
+            where digest is not null
+            union all select unnest(array[high, low])::text from import_receipt
+            union all select digests from intake_receipt where digests <> ''
+            """);
   }
 
   private static String hex(String text) {

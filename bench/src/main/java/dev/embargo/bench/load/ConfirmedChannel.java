@@ -21,11 +21,11 @@ public final class ConfirmedChannel {
     this.mandatory = mandatory;
     channel = connection.createChannel();
     channel.confirmSelect();
-    channel.addReturnListener(message -> returned = true);
+    channel.addReturnListener(_ -> returned = true);
     channel.addConfirmListener(
         (tag, multiple) -> settle(tag, multiple, !returned),
         (tag, multiple) -> settle(tag, multiple, false));
-    channel.addShutdownListener(cause -> settle(Long.MAX_VALUE, true, false));
+    channel.addShutdownListener(_ -> settle(Long.MAX_VALUE, true, false));
   }
 
   public synchronized Confirm publish(

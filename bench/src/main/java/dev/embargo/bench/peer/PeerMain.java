@@ -60,7 +60,7 @@ public final class PeerMain {
         List<Delivery> batch = new ArrayList<>(List.of(arrived.take()));
         arrived.drainTo(batch, BATCH - 1);
         peer.store(batch.stream().map(Parcel::new).toList());
-        channel.basicAck(batch.get(batch.size() - 1).getEnvelope().getDeliveryTag(), true);
+        channel.basicAck(batch.getLast().getEnvelope().getDeliveryTag(), true);
         stored.addAndGet(batch.size());
       }
     } catch (Exception e) {

@@ -60,10 +60,8 @@ public final class Report {
     List<Figure> figures =
         results.figures().stream()
             .filter(rows)
-            .filter(
-                figure ->
-                    subjects.stream()
-                        .anyMatch(subject -> results.median(subject, figure).isPresent()))
+            .filter(figure ->
+                subjects.stream().anyMatch(subject -> results.median(subject, figure).isPresent()))
             .toList();
     if (figures.isEmpty()) {
       return;

@@ -22,8 +22,8 @@ public final class Results {
 
   public void add(Subject subject, Figure figure, double value, String detail) {
     values
-        .computeIfAbsent(figure, first -> new LinkedHashMap<>())
-        .computeIfAbsent(subject, first -> new ArrayList<>())
+        .computeIfAbsent(figure, _ -> new LinkedHashMap<>())
+        .computeIfAbsent(subject, _ -> new ArrayList<>())
         .add(value);
     say("%-14s %-42s %12s   %s".formatted(subject, figure.name(), figure.format(value), detail));
   }

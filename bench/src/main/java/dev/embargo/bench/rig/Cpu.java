@@ -26,11 +26,9 @@ public final class Cpu {
   /** What has been used since the start, in words. */
   public String used() {
     return read().entrySet().stream()
-        .map(
-            now ->
-                "%s %.1f"
-                    .formatted(
-                        now.getKey(), now.getValue() - before.getOrDefault(now.getKey(), 0.0)))
+        .map(now ->
+            "%s %.1f"
+                .formatted(now.getKey(), now.getValue() - before.getOrDefault(now.getKey(), 0.0)))
         .collect(Collectors.joining(", ", "CPU s: ", ""));
   }
 

@@ -65,7 +65,8 @@ record Blockages(Embargo embargo, Trials trials, Bystanders bystanders) {
     Servers.inBroker(
         """
         {ok, Q} = rabbit_amqqueue:lookup(rabbit_misc:r(<<"/">>, queue, <<"%s">>)),
-        {Name, _} = amqqueue:get_pid(Q), sys:%s(Name)"""
+        {Name, _} = amqqueue:get_pid(Q), sys:%s(Name)\
+        """
             .formatted(queue, action));
   }
 

@@ -53,7 +53,7 @@ record Intakes(Embargo embargo, Trials trials) {
               });
       trials.intake(Figure.REST_SINGLE, counted, Shape.PLAIN, SINGLE_CALLS);
     }
-    trials.report(Figure.CALLS_PER_COMMIT, callsPerCommit.get(callsPerCommit.size() - 1), "");
+    trials.report(Figure.CALLS_PER_COMMIT, callsPerCommit.getLast(), "");
   }
 
   private static long writingTransactions(Connection database) throws SQLException {

@@ -19,15 +19,14 @@ record Onlooker(Embargo embargo, Trials trials) {
   void watch() throws Exception {
     CountDownLatch over = new CountDownLatch(1);
     Future<Boolean> console =
-        Background.start(
-            () -> {
-              try (Http http = embargo.connect()) {
-                do {
-                  refresh(http);
-                } while (!over.await(REFRESH_SECONDS, TimeUnit.SECONDS));
-              }
-              return true;
-            });
+        Background.start(() -> {
+          try (Http http = embargo.connect()) {
+            do {
+              refresh(http);
+            } while (!over.await(REFRESH_SECONDS, TimeUnit.SECONDS));
+          }
+          return true;
+        });
     try {
       for (int repeat = 0; repeat < trials.effort().repeats(); repeat++) {
         trials.lateness(

@@ -45,12 +45,11 @@ final class Others implements AutoCloseable {
     load = Load.flow(shape, perSecond * 600, perSecond, from);
     receiver = embargo.receiver(load);
     sent =
-        Background.start(
-            () -> {
-              try (Producer producer = new Producer(embargo.broker(), "embargo.intake", false)) {
-                return producer.pace(load, index -> index > 0 && load.dueAt(index) > until);
-              }
-            });
+        Background.start(() -> {
+          try (Producer producer = new Producer(embargo.broker(), "embargo.intake", false)) {
+            return producer.pace(load, index -> index > 0 && load.dueAt(index) > until);
+          }
+        });
   }
 
   /** Makes the flow end with those that fall due by then. */

@@ -55,12 +55,11 @@ record Overloads(Embargo embargo, Trials trials, Bystanders bystanders) {
     List<Future<Boolean>> calls = new ArrayList<>();
     for (byte[] batch : bodies) {
       calls.add(
-          Background.start(
-              () -> {
-                try (Http http = embargo.connect()) {
-                  return isServed(http.send("POST", BATCH, batch));
-                }
-              }));
+          Background.start(() -> {
+            try (Http http = embargo.connect()) {
+              return isServed(http.send("POST", BATCH, batch));
+            }
+          }));
     }
     double slowestProbe = probeUntilDone(calls);
     long refused = Background.results(calls).stream().filter(served -> !served).count();

@@ -11,9 +11,6 @@ import java.time.LocalTime;
 record Pacing(Embargo embargo, Trials trials) {
   private static final int PER_SECOND = 1_000;
   private static final int SECONDS = 15;
-  private static final String HOURS =
-      """
-      {"hours": {"zone": "UTC", "weekly": [{"days": ["MON-SUN"], "from": "%s", "to": "%s"}]}}""";
   private static final Shape LIMITED = Shape.routed("limited", 1);
 
   /** The burst falls due while closed, and waits under two patterns that overlap. */
@@ -30,7 +27,13 @@ record Pacing(Embargo embargo, Trials trials) {
       http.call("PUT", wide, "{\"perSecond\":1000000}");
       try (var burst = trials.bursts().store(embargo.batches(), shape, count)) {
         long opens = burst.load().start() / 1000 + 2 + (long) plain.seconds();
-        http.call("PUT", withHours, HOURS.formatted(clock(opens), clock(opens + 3600)));
+        http.call(
+            "PUT",
+            withHours,
+            """
+            {"hours": {"zone": "UTC", "weekly": [{"days": ["MON-SUN"], "from": "%s", "to": "%s"}]}}\
+            """
+                .formatted(clock(opens), clock(opens + 3600)));
         double seconds =
             burst.finish().seconds() - (double) (opens * 1000 - burst.load().start()) / 1000;
         if (seconds <= 0) {

@@ -76,10 +76,9 @@ record Recurring(Embargo embargo, Trials trials) {
             .formatted(
                 EVERY_MILLIS, Instant.ofEpochMilli(load.start()), Instant.ofEpochMilli(last));
     IntStream.range(0, CLIENTS)
-        .mapToObj(
-            client ->
-                CompletableFuture.runAsync(
-                    () -> createShare(load, timing, client), task -> new Thread(task).start()))
+        .mapToObj(client ->
+            CompletableFuture.runAsync(
+                () -> createShare(load, timing, client), task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
     return load.count() / Time.secondsSince(began);

@@ -37,7 +37,7 @@ record Strain(Embargo embargo, Trials trials) {
       try (Receiver receiver = embargo.receiver(punctual);
           Producer producer = new Producer(embargo.broker(), "embargo.intake", false)) {
         Cpu cpu = new Cpu(embargo.pid());
-        int sent = producer.pace(punctual, index -> burst.receiver().ledger().arrived() == count);
+        int sent = producer.pace(punctual, _ -> burst.receiver().ledger().arrived() == count);
         String used = cpu.used();
         receiver.await(sent);
         double millis = burst.finish().seconds() * 1_000;

@@ -122,12 +122,12 @@ final class Trials {
   void lateness(Figure figure, int rate, int seconds) throws Exception {
     Cpu cpu = new Cpu(system.pid());
     Ledger ledger = flow(rate, seconds);
-    String detail = "p50 %.2f, p90 %.2f, max %.1f; %s";
+
     report(
         figure,
         ledger.lateness(99),
-        detail.formatted(
-            ledger.lateness(50), ledger.lateness(90), ledger.lateness(100), cpu.used()));
+        "p50 %.2f, p90 %.2f, max %.1f; %s"
+            .formatted(ledger.lateness(50), ledger.lateness(90), ledger.lateness(100), cpu.used()));
   }
 
   /** Runs a steady load to its end and checks it. */

@@ -45,7 +45,7 @@ public abstract class Contender implements AutoCloseable {
             if (load.perSecond() == 0) {
               producer.flood(load);
             } else {
-              producer.pace(load, index -> false);
+              producer.pace(load, _ -> false);
             }
           }
         });
