@@ -34,7 +34,13 @@ final class ClassArchive {
       Replica replica =
           new Replica("ClassArchive", database, broker)
               .launchedBy(Replica.command("-XX:AOTCacheOutput=" + FILE), Path.of("."));
-      replica.start().api().request().get("/messages");
+      Api api = replica.start().api();
+      // What most tests go on to load.
+      Inbox inbox = broker.inbox("archive");
+      broker.publish(AmqpMessage.to("archive").id("by-amqp").body("{}").header("x-delay", 1));
+      api.await(api.schedule(RestMessage.to("archive").key("by-rest")), "delivered");
+      api.awaitByMessageId("by-amqp", "delivered");
+      inbox.await(2);
       replica.stop();
       broker.drop();
       database.drop();
