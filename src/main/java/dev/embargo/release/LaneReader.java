@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -125,13 +126,14 @@ final class LaneReader {
   }
 
   /** Claims about so many timers of destinations that the scout picks and that have none queued. */
-  List<Found> claimAhead(Tx tx, Set<Integer> queued, int most, long[] inHand) {
+  List<Found> claimAhead(Tx tx, Supplier<Set<Integer>> queuedNow, int most, long[] inHand) {
     if (servesRules()) {
       return List.of();
     }
     Position from = scan.from(lane);
     LaneTable.survey(tx, lane, scout.from(from), Scout.STRETCH, Scout.MOST_PICKED)
         .ifPresent(scout::see);
+    Set<Integer> queued = scout.picked().isEmpty() ? Set.of() : queuedNow.get();
     List<Integer> asked =
         scout.picked().stream().filter(number -> !queued.contains(number)).limit(most / 2).toList();
     if (asked.isEmpty()) {

@@ -12,7 +12,7 @@ import dev.embargo.store.release.ClaimTable.Found;
 import dev.embargo.store.release.LaneTable;
 import dev.embargo.store.release.RuleTable;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,7 +65,10 @@ final class Round {
   private final OutcomeRecorder recorder;
   private final int size;
   private final long began = System.nanoTime();
-  private final Set<Long> inHand = new HashSet<>();
+
+  /** Linked, since every statement walks it, and an emptied hash table is slow to walk. */
+  private final Set<Long> inHand = new LinkedHashSet<>();
+
   private final List<Claim> kept = new ArrayList<>();
   private LaneTable.Look look;
   private LaneTable.Waiter waiter = LaneTable.Waiter.NONE;
@@ -147,7 +150,7 @@ final class Round {
       look();
       if (due && (!claiming || reader.isBehind()) && sender.hasRoomInFront()) {
         int most = Math.min(CLAIM_AHEAD, (size - claimed) / 2);
-        admit(reader.claimAhead(tx, sender.queuedDestinations(), most, Ids.of(inHand)), true);
+        admit(reader.claimAhead(tx, sender::queuedDestinations, most, Ids.of(inHand)), true);
       }
     }
     if (recorder.unwritten() >= (reader.isBehind() ? stepSize * 2 / 3 : RECORDED_IN_STREAM)) {

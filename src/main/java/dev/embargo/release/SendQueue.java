@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What waits to be published. Destinations may pass each other, but each keeps its own order. */
 final class SendQueue<T> {
@@ -39,7 +40,10 @@ final class SendQueue<T> {
    * Puts at the front those whose destinations have nothing waiting, and the others at the back.
    */
   void addFirst(List<T> more) {
-    Set<Destination> waiting = destinations();
+    if (more.isEmpty()) {
+      return;
+    }
+    Set<Destination> waiting = stream().map(destinationOf).collect(Collectors.toSet());
     List<T> first = new ArrayList<>();
     more.forEach(item -> (waiting.contains(destinationOf.apply(item)) ? items : first).add(item));
     items.addAll(0, first);
@@ -61,8 +65,8 @@ final class SendQueue<T> {
     }
   }
 
-  Set<Destination> destinations() {
-    return items.stream().map(destinationOf).collect(Collectors.toSet());
+  Stream<T> stream() {
+    return items.stream();
   }
 
   int size() {

@@ -223,7 +223,9 @@ final class Sender {
 
   /** The numbers of the destinations that have claims waiting. */
   synchronized Set<Integer> queuedDestinations() {
-    return queue.destinations().stream().map(Destination::number).collect(Collectors.toSet());
+    return queue.stream()
+        .map(item -> item.claim().timer().destination())
+        .collect(Collectors.toSet());
   }
 
   /** Publishes nothing more; what is queued keeps its turn. */

@@ -77,15 +77,23 @@ public final class LaneTable {
           """
               .formatted(ScanQuery.IS_FREE);
 
-  /** Small tenants come first, then what fell due last, then destinations with few messages. */
+  /**
+   * Small tenants come first, then what fell due last, then destinations with few messages. Of too
+   * many, those that are just like the backlog are left out, or they would crowd the front.
+   */
   private static final String SURVEY =
       """
       with stretch as materialized (
         select tenant, destination, due_at, turn from timer
         where lane = ? and (due_at, turn) >= (?, ?) and due_at <= (select embargo_now())
-        order by due_at, turn limit ?)
-      select array(select destination from stretch group by tenant, destination
-                   order by sum(count(*)) over (partition by tenant), max(due_at) desc, count(*) limit ?),
+        order by due_at, turn limit ?
+      ), grouped as materialized (
+        select destination, count(*) as n, max(due_at) as latest, sum(count(*)) over (partition by tenant) as of_tenant
+        from stretch group by tenant, destination)
+      select array(select destination from grouped
+                   where (select count(*) from grouped) <= ? or of_tenant < (select max(of_tenant) from grouped)
+                      or latest > (select min(latest) from grouped) or 4 * n <= (select max(n) from grouped)
+                   order by of_tenant, latest desc, n limit ?),
              due_at, turn
       from (select due_at, turn from stretch order by due_at desc, turn desc limit 1) last
       """;
@@ -148,6 +156,7 @@ public final class LaneTable {
         from.dueAt(),
         from.turn(),
         timers,
+        most,
         most);
   }
 

@@ -6,7 +6,9 @@ import dev.embargo.bench.load.Receiver;
 import dev.embargo.bench.load.Shape;
 import dev.embargo.bench.load.Time;
 import dev.embargo.bench.report.Figure;
+import dev.embargo.bench.rig.Servers;
 import dev.embargo.bench.system.Embargo;
+import java.sql.Connection;
 
 /** Very many destinations at once: in a burst, with no queue bound, or each with a rate limit. */
 record Crowds(Embargo embargo, Trials trials, Bystanders bystanders) {
@@ -58,12 +60,26 @@ record Crowds(Embargo embargo, Trials trials, Bystanders bystanders) {
         6_000);
   }
 
-  /** The others begin once the first attempts, which are a burst like any other, have had time. */
+  /** The first attempts are a burst like any other, so they are measured apart from the retries. */
   private void retrying(String name, Shape shape, int messages, long millis) throws Exception {
-    embargo.takeIn(
-        embargo.batches(), Load.burst(shape, trials.effort().of(messages), Time.millis()));
-    bystanders.report(
-        name, bystanders.watch(Time.millis() + trials.effort().millis(2_000), millis));
+    int count = trials.effort().of(messages);
+    long from = trials.soon();
+    try (Others others = new Others(embargo, Others.SHAPE, from);
+        Connection store = Servers.connect(Servers.DATABASE)) {
+      embargo.takeIn(embargo.batches(), Load.burst(shape, count, from));
+      Time.awaitCount(
+          "first attempts",
+          count,
+          () ->
+              Long.parseLong(
+                  Servers.query(store, "select count(*) from timer where attempts > 0")));
+      Others.Seen seen = others.until(Time.millis());
+      trials.report(
+          Figure.millis(name + ": others' p99 during intake and first attempts"),
+          seen.lateness(99),
+          seen.detail());
+    }
+    bystanders.report(name, bystanders.watch(Time.millis(), millis));
     Control.cancelAll(embargo);
   }
 
