@@ -241,9 +241,11 @@ public final class Destinations {
       }
       OverlapTable.add(tx, more);
     }
+    // One worker serves the lanes of all rules.
     rules.all().stream()
-        .filter(rule -> rule.holding() && rule.exchange().equals(setting.exchange()))
-        .forEach(rule -> LaneTable.wake(tx, rule.lane()));
+        .filter(Rule::holding)
+        .findFirst()
+        .ifPresent(rule -> LaneTable.wake(tx, rule.lane()));
   }
 
   private static void refuseTenants(Caller caller) {

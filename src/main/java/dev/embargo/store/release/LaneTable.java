@@ -29,7 +29,8 @@ public final class LaneTable {
    * Where a lane stands.
    *
    * @param first its first timer that is not in hand or behind a gate
-   * @param changedAhead the earliest time after the scan's place for which timers have been set
+   * @param changedAhead the earliest time after the scan's place for which timers have been set;
+   *     not given for a rule's lane
    */
   public record Head(int lane, @Nullable Position first, long changedAhead) {}
 
@@ -69,7 +70,8 @@ public final class LaneTable {
                    (select look_at from refusing_destination where lane = ? order by look_at limit 1)
           )
           select header.*, start.lane, head.due_at, head.turn,
-                 (select min(due_at) from changes where lane = start.lane and due_at > start.scanned_to)
+                 case when start.lane < 1000 then
+                   (select min(due_at) from changes where lane = start.lane and due_at > start.scanned_to) end
           from header left join start on true left join lateral (
             select due_at, turn from timer
             where lane = start.lane and (due_at, turn) >= (start.due_at, start.turn) and %s

@@ -24,12 +24,18 @@ public record ScanQuery(List<Place> places, @Nullable String snapshot, Gates gat
    */
   public record Place(int lane, Position from, int destination, int most) {}
 
-  /** A round rewinds for its own changes itself, as a snapshot does not tell which it has seen. */
+  /**
+   * A round rewinds for its own changes itself, as a snapshot does not tell which it has seen. The
+   * earliest changes are arrays, since a join would walk them all for each of hundreds of lanes.
+   */
   static final String WITH =
       """
       with clock as materialized (select millis, floor(millis)::bigint as now from (select %s as millis offset 0) reading),
       changes as materialized (
         select lane, due_at, turn from (%s) unseen where xid is distinct from pg_current_xact_id_if_assigned()),
+      earliest as materialized (
+        select array_agg(lane) as lanes, array_agg(due_at) as due_ats, array_agg(turn) as turns
+        from (select distinct on (lane) * from changes order by lane, due_at, turn) each_lane),
       gates as materialized (select ?::text[] as ways, ?::bigint[] as times, ?::bigint as otherwise),
       in_hand as materialized (select unnest(?::bigint[]) as id),
       start as materialized (
@@ -38,9 +44,9 @@ public record ScanQuery(List<Place> places, @Nullable String snapshot, Gates gat
         from unnest(?::int[], ?::bigint[], ?::bigint[], ?::int[], ?::int[])
              with ordinality wanted (lane, due_at, turn, destination, most, place)
         left join lateral (
-          select due_at, turn from changes
-          where lane = wanted.lane and (due_at, turn) < (wanted.due_at, wanted.turn)
-          order by due_at, turn limit 1) late on true)
+          select due_ats[i] as due_at, turns[i] as turn
+          from (select *, array_position(lanes, wanted.lane) as i from earliest offset 0) found
+          where (due_ats[i], turns[i]) < (wanted.due_at, wanted.turn)) late on true)
       """
           .formatted(ClockReading.SQL, Snapshots.unseen("timer_change"));
 
