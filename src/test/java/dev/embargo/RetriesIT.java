@@ -8,6 +8,7 @@ import dev.embargo.harness.AmqpMessage;
 import dev.embargo.harness.Arrival;
 import dev.embargo.harness.Broker;
 import dev.embargo.harness.Inbox;
+import dev.embargo.harness.RestMessage;
 import dev.embargo.harness.Sandbox;
 import dev.embargo.harness.Wait;
 import java.time.Duration;
@@ -154,6 +155,19 @@ class RetriesIT {
     assertThat(inbox.await(2))
         .extracting(Arrival::messageId)
         .containsExactlyInAnyOrder("before", "after");
+  }
+
+  @Test
+  void aRetryingMessageThatGetsALaterStartIsNoLongerReleasedWithItsCause() {
+    String id = sandbox.api().schedule(RestMessage.to("put-off"));
+    Wait.until("a refusal", () -> sandbox.api().get(id).has("code"));
+
+    JsonNode moved = sandbox.http().patch("/messages/" + id, Map.of("delay", "7d")).expect(200);
+
+    assertThat(moved.has("code")).isFalse();
+    assertThat(sandbox.database().number("select count(code) from timer where id = " + id))
+        .isZero();
+    sandbox.http().delete("/messages/" + id).expect(200);
   }
 
   private static JsonNode awaitAttempts(String id, int attempts) {

@@ -16,6 +16,7 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /** Gives many messages another window or destination, or works out what that would do. */
 @Singleton
@@ -54,16 +55,21 @@ final class Rescheduling {
     }
     long[] earlierStarts =
         changes.stream()
-            .filter(change -> change.old().state() == State.SCHEDULED)
-            .filter(change ->
-                change.old().row().window().start()
-                    > Math.max(now, change.changed().window().start()))
-            .mapToLong(change -> change.changed().window().start())
+            .filter(change -> leavesEarlier(change, now))
+            .mapToLong(change -> Objects.requireNonNull(change.changed().startsAt()))
             .toArray();
     return BulkReport.of(step, changes.size(), refused)
         .withEarlier(
             earlierStarts.length,
             Arrays.stream(earlierStarts).filter(start -> start <= now).count());
+  }
+
+  /** One that has ended does so once it is retried. A rejected one may state any start to come. */
+  private static boolean leavesEarlier(Moving.Change change, long now) {
+    Long start = change.changed().startsAt();
+    return start != null
+        && Objects.requireNonNullElse(change.old().row().startsAt(), now + 1)
+            > Math.max(now, start);
   }
 
   private static List<LockedMessage> read(Tx tx, BulkStep step) {

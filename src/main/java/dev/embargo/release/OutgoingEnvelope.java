@@ -13,7 +13,7 @@ import dev.embargo.message.QueueKeys;
 import dev.embargo.message.Refusal;
 import dev.embargo.message.Window;
 import dev.embargo.parsing.Misspellings;
-import dev.embargo.store.messages.MessageTable;
+import dev.embargo.store.release.Outgoing;
 import java.util.List;
 
 /** The only changes that a message undergoes on its way out. */
@@ -30,8 +30,7 @@ final class OutgoingEnvelope {
    * @param timerEnd the end of the window, or earlier for an occurrence that may lapse
    * @param millisLeft the time to that end, if there is one
    */
-  static Envelope envelope(
-      MessageTable.Outgoing message, long timerEnd, long millisLeft, boolean impersonate) {
+  static Envelope envelope(Outgoing message, long timerEnd, long millisLeft, boolean impersonate) {
     Envelope envelope = Envelope.decode(message.envelope());
     Headers headers = envelope.headers();
     envelope.setNumber(Property.DELIVERY_MODE, PERSISTENT);

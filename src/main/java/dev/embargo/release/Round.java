@@ -5,11 +5,11 @@ import dev.embargo.release.RoundPlan.Move;
 import dev.embargo.release.RoundPlan.Urgency;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
-import dev.embargo.store.messages.MessageTable;
 import dev.embargo.store.messages.TimerTable;
 import dev.embargo.store.release.Claim;
 import dev.embargo.store.release.ClaimTable.Found;
 import dev.embargo.store.release.LaneTable;
+import dev.embargo.store.release.Outgoing;
 import dev.embargo.store.release.RuleTable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -192,7 +192,7 @@ final class Round {
       if (fate == null && one.message() == null && !sender.reserve(claim)) {
         fate = triage.decide(claim, true, now());
       }
-      MessageTable.Outgoing message = fate == null ? message(one) : null;
+      Outgoing message = fate == null ? message(one) : null;
       inHand.add(claim.id());
       if (message == null) {
         recorder.add(new Handled(claim, fate == null ? Fate.UNDECODABLE : fate));
@@ -208,12 +208,10 @@ final class Round {
     sender.send(items, first);
   }
 
-  private MessageTable.@Nullable Outgoing message(Found found) {
+  private @Nullable Outgoing message(Found found) {
     return found.message() != null
         ? found.message()
-        : MessageTable.readOutgoing(tx, new long[] {found.claim().id()}).stream()
-            .findFirst()
-            .orElse(null);
+        : Outgoing.read(tx, new long[] {found.claim().id()}).stream().findFirst().orElse(null);
   }
 
   private void rehearse(List<Found> found) {

@@ -8,10 +8,10 @@ import dev.embargo.message.Destination;
 import dev.embargo.message.Window;
 import dev.embargo.release.SendQueue.Offer;
 import dev.embargo.store.ClockReading;
-import dev.embargo.store.messages.MessageTable;
 import dev.embargo.store.messages.TimerRow;
 import dev.embargo.store.release.Claim;
 import dev.embargo.store.release.ClaimTable;
+import dev.embargo.store.release.Outgoing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  */
 final class Sender {
   /** A claim with its message. */
-  record Item(Claim claim, MessageTable.Outgoing message, boolean needsNoQueue) {}
+  record Item(Claim claim, Outgoing message, boolean needsNoQueue) {}
 
   private static final Duration WAIT_FOR_MEMORY = Duration.ofMillis(250);
 

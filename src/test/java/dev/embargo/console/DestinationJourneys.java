@@ -186,4 +186,36 @@ interface DestinationJourneys {
     http().delete(key).expect(200);
     http().delete("/destinations?exchange=embargo.outbuond").expect(200);
   }
+
+  @Test
+  default void noStaleRemovalShorterPauseOrNewRoutingKeyLetsAHeldMessageOutUnasked() {
+    Inbox inbox = sandbox.broker().inbox("free");
+    String rule = "/destinations?routingKey=fax";
+    http().put(rule, Map.of("perSecond", 5)).expect(200);
+    browser.visit("operator", "destinations");
+    browser.click("Remove the settings of fax");
+    http().put(rule, Map.of("paused", true, "until", "2090-01-03T10:00:00Z")).expect(200);
+    browser.click("Remove");
+    browser.awaitCount("dialog .trouble > *", 1);
+    browser.press(Keys.ESCAPE);
+
+    browser.visit("operator", "destinations");
+    browser.click("Edit fax");
+    browser.type("Until", "2089-01-03 10:00" + Keys.ENTER);
+    browser.click("Save the end");
+    browser.sees(".settings", "3 Jan 2089");
+    browser.click("Pause or limit");
+    browser.type("Routing key", "fax");
+    browser.tick("paused");
+    browser.click("Save");
+    browser.awaitCount("dialog", 0);
+    assertThat(http().get("/destinations").body().at("/items/0").hasNonNull("until")).isFalse();
+
+    browser.visit("operator", "messages/" + http().schedule(RestMessage.to("fax")));
+    browser.click("Edit");
+    browser.type("Routing key", "free" + Keys.ENTER);
+    browser.click("Save and send now");
+    inbox.awaitOne();
+    http().delete(rule).expect(200);
+  }
 }

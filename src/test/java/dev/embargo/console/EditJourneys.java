@@ -134,4 +134,21 @@ interface EditJourneys {
     browser.clickFirst("a.back");
     browser.sees(".toolbar", "undone", "2 messages in all");
   }
+
+  @Test
+  default void aDraftsTimeKeepsItsZoneWhenThePageTurnsToUtc() {
+    String id = http().schedule(RestMessage.to("zoned").waiting());
+    browser.visit("operator", "messages/" + id);
+    browser.click("Edit");
+    browser.type("Start", "2090-01-03 14:30" + Keys.ESCAPE);
+    browser.awaitCount("dialog", 0);
+    browser.run("localStorage.setItem('embargo.utc', 'yes')");
+    try {
+      browser.click("Edit");
+      browser.click("Save");
+      browser.sees(".stops", "2090-01-03T09:00:00");
+    } finally {
+      browser.run("localStorage.clear()");
+    }
+  }
 }

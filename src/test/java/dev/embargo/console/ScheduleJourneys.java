@@ -11,6 +11,7 @@ import dev.embargo.harness.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -143,5 +144,50 @@ interface ScheduleJourneys {
     browser.click("Delete own");
     browser.click("Delete the schedule");
     browser.sees("main", "No schedule has that name");
+  }
+
+  @Test
+  default void aScheduleKeepsItsNameAndGetsANewBodyThatMustStayJson() {
+    String route = "/schedules/taken";
+    RestMessage message =
+        RestMessage.to("taken")
+            .body("{}")
+            .with("properties", Map.of("contentType", "application/ld+json"));
+    http().put(route, Map.of("cron", "@yearly", "message", message)).expect(201);
+    browser.visit("operator", "schedules");
+    browser.click("New schedule");
+    browser.type("Name", "taken");
+    browser.type("Cron text", "@monthly");
+    browser.type("Routing key", "other");
+    browser.type("Body", "{}");
+    browser.click("Save");
+    browser.seesAt("Name", "is taken");
+    browser.press(Keys.ESCAPE);
+    browser.click("New schedule");
+    browser.click("Discard them");
+    browser.click("Close");
+
+    browser.click("Edit taken");
+    browser.type("Body", "{\"a\": ");
+    browser.click("Save");
+    browser.seesAt("Body", "is not valid JSON");
+    browser.type("Body", "{\"a\": 1}");
+    browser.click("First and last time, window, outages");
+    browser.type("Window", "2h");
+    browser.choose("After an outage, send", "None");
+    browser.click("Save");
+    browser.awaitCount("dialog", 0);
+
+    JsonNode saved = http().get(route).expect(200);
+    assertThat(
+            Stream.of(
+                    "/cron",
+                    "/window",
+                    "/missed",
+                    "/message/payloadText",
+                    "/message/properties/contentType")
+                .map(path -> saved.at(path).asText()))
+        .containsExactly("@yearly", "PT2H", "none", "{\"a\": 1}", "application/ld+json");
+    http().delete(route);
   }
 }

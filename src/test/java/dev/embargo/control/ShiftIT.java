@@ -107,6 +107,18 @@ class ShiftIT {
     sandbox.api().await(failed, "failed");
     sandbox.api().awaitByMessageId("rejected", "rejected");
 
+    JsonNode tooSoon =
+        reschedule(
+            Map.of(
+                "filter",
+                Map.of("routingKey", "misspelt", "state", "rejected"),
+                "visibleFrom",
+                minutes(-60),
+                "dryRun",
+                true));
+    assertThat(List.of(tooSoon.path("earlier").asInt(), tooSoon.path("atOnce").asInt()))
+        .containsExactly(1, 1);
+
     for (String state : List.of("failed", "rejected")) {
       reschedule(
           Map.of(

@@ -23,7 +23,6 @@ record Stage(Layout layout, int percent, List<Dose> doses) {
                   new Dose(1, ServiceFaults.CRASH_LOOP),
                   new Dose(2, ServiceFaults.FREEZE),
                   new Dose(1, ServiceFaults.ROLLING_RESTART),
-                  new Dose(2, ServiceFaults.KEY_ROTATION),
                   new Dose(2, ServiceFaults.SKEWED_CLOCK),
                   new Dose(2, ServiceFaults.CANCEL_WHILE_DOWN),
                   new Dose(1, ServiceFaults.CANCEL_BEHIND_BACKLOG),
@@ -54,6 +53,8 @@ record Stage(Layout layout, int percent, List<Dose> doses) {
               3,
               List.of(
                   new Dose(3, DatabaseFaults.POOLER_KILLED),
+                  // Here, since a rotation rewrites every row, and this store stays small.
+                  new Dose(2, ServiceFaults.KEY_ROTATION),
                   new Dose(1, ServiceFaults.KILL),
                   new Dose(4, DatabaseFaults.CUT),
                   new Dose(4, DatabaseFaults.CUT_AT_COMMIT))),

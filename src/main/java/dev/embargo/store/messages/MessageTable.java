@@ -15,7 +15,6 @@ import dev.embargo.store.sealing.SealedMessage;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,29 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class MessageTable {
   /** The clock, and the first of {@link Ids#BLOCK} ids that no one else will use. */
   public record Reservation(long now, long firstId) {}
-
-  /** What a release needs of a message. */
-  @SuppressWarnings("ArrayRecordComponent") // Bodies are too large to copy, and are never compared.
-  public record Outgoing(
-      long id,
-      long startsAt,
-      long endsAt,
-      long acceptedAt,
-      Destination destination,
-      @Nullable String queue,
-      byte[] envelope,
-      byte[] body) {
-
-    /** Given one as it is stored; null if that is damaged. */
-    public @Nullable Outgoing opened(Seal seal) {
-      byte[] plainEnvelope = seal.openEnvelope(id, envelope);
-      byte[] plainBody = seal.openBody(id, body);
-      return plainEnvelope == null || plainBody == null
-          ? null
-          : new Outgoing(
-              id, startsAt, endsAt, acceptedAt, destination, queue, plainEnvelope, plainBody);
-    }
-  }
 
   private static final String COLUMNS =
       """
@@ -164,32 +140,6 @@ public final class MessageTable {
         .filter(row -> caller.maySee(row.addressing()))
         .findFirst()
         .orElseThrow(Ids::unknown);
-  }
-
-  /** Leaves out those that are damaged. */
-  public static List<Outgoing> readOutgoing(Tx tx, long[] ids) {
-    return tx
-        .list(
-            """
-            select id, starts_at, exchange, routing_key, envelope, body, ends_at, accepted_at, sealed_with, queue
-            from scheduled_message where id = any(?) and body is not null
-            """,
-            row ->
-                Optional.ofNullable(
-                    new Outgoing(
-                            row.getLong(1),
-                            row.getLong(2),
-                            Objects.requireNonNullElse(Tx.longOrNull(row, 7), Window.NEVER),
-                            row.getLong(8),
-                            new Destination(row.getString(3), row.getString(4)),
-                            row.getString("queue"),
-                            row.getBytes(5),
-                            row.getBytes(6))
-                        .opened(tx.keys.withId(row.getInt("sealed_with")))),
-            ids)
-        .stream()
-        .flatMap(Optional::stream)
-        .toList();
   }
 
   /** Stores an edit. A null body leaves the stored one as it is. */

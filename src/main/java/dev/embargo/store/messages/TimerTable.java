@@ -168,8 +168,9 @@ public final class TimerTable {
 
   /**
    * A message that keeps its destination keeps its lane, and so its place behind a rule. With a new
-   * due time it no longer waits for a retry. With a later one it starts over, or it could pass
-   * those that are still on their way to that lane.
+   * due time it no longer waits for a retry, and with a future one no longer counts as retrying.
+   * With a later one it starts over, or it could pass those that are still on their way to that
+   * lane.
    */
   public static void move(Tx tx, List<Move> moves, LaneDirectory lanes) {
     List<Addressing> targets = moves.stream().map(move -> move.message().addressing()).toList();
@@ -183,6 +184,8 @@ public final class TimerTable {
               lane = case when new.same_destination
                                and (new.due_at = t.due_at or new.due_at < t.due_at and lane - new.first_lane not in (?, ?))
                           then lane else new.home end,
+              code = case when new.due_at = t.due_at or new.due_at <= embargo_now() then code end,
+              reason = case when new.due_at = t.due_at or new.due_at <= embargo_now() then reason end,
               destination = new.destination
           from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::boolean[])
                new (id, due_at, turn, ends_at, destination, size, first_lane, home, same_destination)

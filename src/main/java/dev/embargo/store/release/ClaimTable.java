@@ -7,7 +7,6 @@ import dev.embargo.message.Window;
 import dev.embargo.store.Ids;
 import dev.embargo.store.Tx;
 import dev.embargo.store.messages.Closable;
-import dev.embargo.store.messages.MessageTable;
 import dev.embargo.store.messages.TimerRow;
 import dev.embargo.store.messages.TimerTable;
 import dev.embargo.store.sealing.Keyring;
@@ -30,10 +29,7 @@ public final class ClaimTable {
    * @param firstId for that, the first of the ids that are reserved for the whole claim
    */
   public record Found(
-      Claim claim,
-      MessageTable.@Nullable Outgoing message,
-      @Nullable Closable closable,
-      long firstId) {}
+      Claim claim, @Nullable Outgoing message, @Nullable Closable closable, long firstId) {}
 
   /** A claim ends with the message that takes it to this size. */
   public static final int MOST_BYTES = 1 << 20;
@@ -132,11 +128,10 @@ public final class ClaimTable {
         claim,
         body == null || !canOpen
             ? null
-            : new MessageTable.Outgoing(
+            : new Outgoing(
                     timer.id(),
                     window.start(),
                     window.end(),
-                    claim.acceptedAt(),
                     claim.destination(),
                     row.getString("queue"),
                     row.getBytes(at + 11),

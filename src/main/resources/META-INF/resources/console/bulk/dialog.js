@@ -33,6 +33,7 @@ export async function bulkDialog(action, filter, afterwards) {
     {
       action: action.verb,
       kind: action.kind,
+      draft: inputs && `${action.verb} ${JSON.stringify(filter)}`,
       submit,
       review: isMove ? movesReview(requestOf, () => ({ question, signal: element.signal })) : undefined,
       // A move asks again if it would send anything earlier. With any other action, a second Enter must do no harm.
@@ -95,7 +96,7 @@ function movesReview(requestOf, opened) {
             'p',
             h('strong', `${count(earlier)} will leave earlier than planned`),
             atOnce > 0 && [', ', h('strong', `${count(atOnce)} of them at once`)],
-            '.',
+            request.filter.state === 'scheduled' ? '.' : ', when they are retried.',
           ),
         refusals(question, refused, () => 'will not').map((line) => h('p', line)),
       ],

@@ -8,15 +8,18 @@ const clashOf = (control) => control.closest('.field')?.querySelector('.clash');
 /** Times are written in the zone, so it must be in place before they are. */
 const zoneFirst = (form) => controlsOf(form).toSorted((a, b) => (b.name === 'zone') - (a.name === 'zone'));
 
-/** Only changed controls are kept, so the others show what is stored when the form is opened again. */
+/**
+ * Only changed controls are kept, so the others show what is stored when the form is opened again. A zone that follows
+ * the page is kept with them, or a typed time would come back in another.
+ */
 export function draftOf(form, name) {
   const key = `embargo.draft ${session.me.name} ${name}`;
   return {
     keep() {
       const changes = controlsOf(form)
-        .filter(isChanged)
+        .filter((control) => isChanged(control) || control.followsThePage)
         .map((control) => [control.name, { was: control.baseline, is: valueOf(control) }]);
-      if (changes.length) sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(changes)));
+      if (controlsOf(form).some(isChanged)) sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(changes)));
       else this.forget();
     },
 
@@ -27,9 +30,10 @@ export function draftOf(form, name) {
       const changes = JSON.parse(sessionStorage.getItem(key)) ?? {};
       for (const control of zoneFirst(form).filter((one) => Object.hasOwn(changes, one.name))) {
         const { was, is } = changes[control.name];
+        if (control.followsThePage && is === control.baseline) continue;
         setValue(control, is);
         reveal(control);
-        if (was !== control.baseline && is !== control.baseline && clashOf(control)) {
+        if (!control.followsThePage && was !== control.baseline && is !== control.baseline && clashOf(control)) {
           fill(
             clashOf(control),
             'Saving replaces what someone else has put here: ',

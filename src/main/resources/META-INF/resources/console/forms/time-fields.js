@@ -22,7 +22,8 @@ function byCity(zone) {
 const typed = (wall) => wall.replace('T', ' ').replace(/(:\d\d):00$/, '$1');
 
 /** Makes the fields for a form's times and for the zone that they share. */
-export function timeFields(initialZone = shownZone()) {
+export function timeFields(storedZone) {
+  const initialZone = storedZone ?? shownZone();
   const first = [...new Set([initialZone, ownZone, 'UTC'])];
   const others = zones.filter((name) => !first.includes(name)).map(byCity);
   const zone = select(
@@ -30,6 +31,7 @@ export function timeFields(initialZone = shownZone()) {
     [...first.map(byCity), ...others.sort(([, a], [, b]) => a.localeCompare(b))],
     initialZone,
   );
+  zone.followsThePage = !storedZone;
   const maker = (side) => (label, name, options) => timeField(label, name, side, zone, options ?? {});
   return { zoneField: (hint) => field('Time zone', zone, hint), start: maker('start'), end: maker('end') };
 }

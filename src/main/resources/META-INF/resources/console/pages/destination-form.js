@@ -57,7 +57,7 @@ export const editRule = (destination, saved) =>
 async function changesOf(values, changed) {
   const changes = {};
   for (const name of ['paused', 'acceptUnroutable'].filter((one) => changed.has(one))) changes[name] = values[name];
-  if (changed.has('until')) changes.until = (await instantIn('until', values)) ?? null;
+  if (changed.has('until') || changes.paused) changes.until = (await instantIn('until', values)) ?? null;
   if (changed.has('perSecond') || (changed.has('unit') && values.perSecond))
     changes.perSecond = values.perSecond === undefined ? null : values.perSecond / SECONDS_IN[values.unit];
   if (changed.has('weekly') || changed.has('except') || (changed.has('zone') && values.weekly))

@@ -66,7 +66,7 @@ function missingExchanges(found, signal) {
 }
 
 function cells(destination, exchangeIsMissing, refresh) {
-  const { vhost, exchange, routingKey, paused, backlog, heldBy } = destination;
+  const { vhost, exchange, routingKey, paused, backlog, heldBy, etag } = destination;
   const name = nameOf(destination);
   const asking = (title, action, kind, text, work, done) => () => {
     const submit = async () => {
@@ -81,7 +81,7 @@ function cells(destination, exchangeIsMissing, refresh) {
     'Resume',
     'primary',
     `What it holds back leaves${backlog?.waiting ? `, beginning with the ${count(backlog.waiting)} that are due` : ''}.`,
-    () => change(destination, { paused: false }),
+    () => change(destination, { paused: false }, etag),
     'Resumed.',
   );
   const remove = asking(
@@ -89,7 +89,7 @@ function cells(destination, exchangeIsMissing, refresh) {
     'Remove',
     'danger',
     'Whatever they hold back leaves at full speed.',
-    () => call('DELETE', 'destinations', { query: { vhost, exchange, routingKey } }),
+    () => call('DELETE', 'destinations', { query: { vhost, exchange, routingKey }, headers: { 'If-Match': etag } }),
     'Removed.',
   );
   const pause = () => attempt(change(destination, { paused: true }), 'Paused.').then(refresh);

@@ -101,7 +101,9 @@ export function actions(message, changed) {
       const result = await call(method, `messages/${message.id}${path}`, {
         body: Object.keys(values).length ? values : undefined,
       });
-      toast(result.mayHaveLeft ? `${done} A copy may already have left.` : done);
+      const tooLate = method === 'DELETE' && message.state === 'scheduled' && result.state === 'delivered';
+      if (tooLate) toast('It had already left, so it is being taken down.');
+      else toast(result.mayHaveLeft ? `${done} A copy may already have left.` : done);
       if (result.id === message.id) changed();
       else go(link(`messages/${result.id}`));
     };

@@ -32,7 +32,7 @@ function open(message, options, saved) {
   const route = `messages/${message.id}`;
   const review = async (values, changed) => {
     const body = patchOf(message, values, changed);
-    return body ? verdict(message, await call('POST', `${route}/preview`, { body }), values.zone) : {};
+    return body ? verdict(message, await call('POST', `${route}/preview`, { body }), values.zone, body) : {};
   };
   const submit = async (values, changed) => {
     const body = patchOf(message, values, changed);
@@ -62,10 +62,12 @@ function open(message, options, saved) {
   );
 }
 
-function verdict(message, preview, zone) {
+function verdict(message, preview, zone, patch) {
   if (message.state !== 'scheduled') return { outlook: h('p', `It stays ${message.state} until it is retried.`) };
   const earlier = Date.parse(message.visibleFrom) - Math.max(Date.parse(preview.visibleFrom), Date.parse(preview.at));
-  const atOnce = preview.visibleFrom !== message.visibleFrom && leavesAtOnce(preview);
+  // What a pause holds back leaves when it gets another destination.
+  const moves = preview.visibleFrom !== message.visibleFrom || 'routingKey' in patch || 'exchange' in patch;
+  const atOnce = moves && leavesAtOnce(preview);
   return {
     outlook: [
       leaving(preview, zone),

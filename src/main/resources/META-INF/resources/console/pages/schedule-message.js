@@ -19,7 +19,7 @@ export function scheduleMessage(source, destination) {
   const stored = source ? parseVerbatim(source) : {};
   const body = members.payload ?? stored.payloadText ?? stored.payloadBase64 ?? '';
   const { contentType, ...otherProperties } = stored.properties ?? {};
-  const isText = 'payloadText' in members && contentType !== 'application/json';
+  const isText = 'payloadText' in members && !/json/i.test(contentType);
   const format = 'payloadBase64' in members ? 'base64' : isText ? 'text' : 'json';
   const properties = format === 'json' && contentType === 'application/json' ? otherProperties : stored.properties;
 
