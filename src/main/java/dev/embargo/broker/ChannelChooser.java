@@ -4,6 +4,7 @@ import dev.embargo.broker.Attempt.Answer;
 import dev.embargo.broker.Attempt.Verdict;
 import dev.embargo.message.Destination;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +17,8 @@ import java.util.function.Function;
  *
  * <p>A channel's first publish to a quorum queue waits inside the broker for that queue's answer.
  * If the queue is stuck, the channel freezes with all that follows on it. So while any channel is
- * stalled, a destination must have a message confirmed on a lone channel before it joins the
- * others.
+ * stalled, and on a new connection, a destination must have a message confirmed on a lone channel
+ * before it joins the others.
  */
 final class ChannelChooser {
   private static final int SMALL_ENOUGH = 64 * 1024;
@@ -26,6 +27,9 @@ final class ChannelChooser {
 
   /** An answer that took longer says nothing of how fast healthy queues are. */
   private static final double SLOWEST_HEALTHY_MILLIS = 250;
+
+  /** A connection is often new because a node has gone, and queues then have no leader yet. */
+  private static final Duration NEW_FOR = Duration.ofSeconds(2);
 
   /** A destination's last publish. Until that is answered, the next must follow on its channel. */
   private record Last(ConfirmChannel channel, Attempt attempt) {}
@@ -41,7 +45,8 @@ final class ChannelChooser {
   private volatile long largestConfirmed = SMALL_ENOUGH;
 
   private volatile double slowestMillis;
-  private long watchedAt = System.nanoTime();
+  private final long madeAt = System.nanoTime();
+  private long watchedAt = madeAt;
 
   ChannelChooser(Link link, ConfirmChannel.Listener listener) {
     this.pool = new ChannelPool(link, listener);
@@ -75,7 +80,8 @@ final class ChannelChooser {
     double patience = patienceMillis();
     boolean anyNew = pool.replaceStalled(patience);
     wary =
-        lone.isAnyStalled(patience)
+        now - madeAt < NEW_FOR.toNanos()
+            || lone.isAnyStalled(patience)
             || pool.replaced().stream().anyMatch(channel -> channel.isStalled(patience));
     if (anyNew || !wary || proven.size() > MOST_PROVEN) {
       proven.clear();

@@ -70,8 +70,12 @@ final class QueueSession implements QueueReader.Session {
   @Override
   public boolean readBatch() throws InterruptedException {
     List<Delivery> batch = subscription.next(LARGEST_BATCH, QUIET);
-    boolean more = !batch.isEmpty() && takeIn(batch);
-    settleReceipts();
+    if (batch.isEmpty()) {
+      return false;
+    }
+    long heardAt = batch.getLast().receivedNanos();
+    boolean more = takeIn(batch);
+    settleReceipts(heardAt);
     return more;
   }
 
@@ -197,8 +201,9 @@ final class QueueSession implements QueueReader.Session {
         && stored.message().window().start() - stored.message().origin().acceptedAt() < SOON_MILLIS;
   }
 
-  private void settleReceipts() {
-    if (receipts != null && System.nanoTime() - settleAt > 0) {
+  /** Only a delivery shows that the connection has lasted: a silent one looks open for seconds. */
+  private void settleReceipts(long heardAt) {
+    if (receipts != null && heardAt - settleAt > 0) {
       if (toSettle > settled) {
         receipts.settle(toSettle);
       }

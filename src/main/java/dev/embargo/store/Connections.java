@@ -6,7 +6,10 @@ import dev.embargo.store.ConnectionShares.Use;
 import dev.embargo.store.sealing.Keyring;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration;
+import io.quarkus.arc.ClientProxy;
+import io.quarkus.runtime.ShutdownEvent;
 import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -43,11 +46,13 @@ final class Connections {
   private final ConnectionShares shares;
   private final Event<Object> events;
   private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
+  private volatile boolean stopping;
 
   Connections(AgroalDataSource pool, Event<Object> events, Keyring keys) {
     AgroalConnectionPoolConfiguration limits =
         pool.getConfiguration().connectionPoolConfiguration();
-    this.pool = pool;
+    // The proxy throws once the pool has been closed, where the pool itself reports it.
+    this.pool = ClientProxy.unwrap(pool);
     this.shares = new ConnectionShares(limits.maxSize(), limits.acquisitionTimeout());
     this.events = events;
     this.keys = keys;
@@ -58,10 +63,15 @@ final class Connections {
     try (ConnectionShares.Turn _ =
         shares.take(use).orElseThrow(() -> busy("no connection came free in time"))) {
       return withRetries(atomic, work);
-    } catch (InterruptedException stopping) {
+    } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
-      throw new Unavailable("PostgreSQL", stopping);
+      throw new Unavailable("PostgreSQL", interrupted);
     }
+  }
+
+  /** A request that comes at the last moment can outlast the pool. */
+  void stop(@Observes ShutdownEvent event) {
+    stopping = true;
   }
 
   private <T> T withRetries(boolean atomic, Function<Tx, T> work) {
@@ -110,7 +120,7 @@ final class Connections {
     }
     failures.incrementAndGet();
     outage.begin(Outage.describe(cause));
-    if (!state.isEmpty()) {
+    if (!state.isEmpty() && !stopping) {
       // The other connections lead to the same server, which may be gone or no longer the primary.
       pool.flush(AgroalDataSource.FlushMode.IDLE);
     }

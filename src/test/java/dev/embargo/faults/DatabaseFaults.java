@@ -69,7 +69,7 @@ final class DatabaseFaults {
     Replica reader = scene.inMidIntake(replica -> replica);
     long heap = liveHeap(reader);
     int logged = reader.log().length();
-    try (Fault away = site.onEveryReplica(replica -> site.databaseLink(replica).refuse())) {
+    try (Fault away = cutOffAtOnce(site)) {
       scene.load.send(LARGE_MESSAGES, Kind.LARGE, Way.AMQP);
       scene.lastAsBlackout(5_000);
 
@@ -89,6 +89,13 @@ final class DatabaseFaults {
           .hasSizeLessThanOrEqualTo(MOST_LOG_LINES)
           .filteredOn(line -> line.contains(" PostgreSQL is unavailable"))
           .hasSizeLessThanOrEqualTo(1);
+    }
+  }
+
+  /** They are stopped meanwhile, so that none takes over from another and this is one fault. */
+  private static Fault cutOffAtOnce(Site site) {
+    try (Fault frozen = site.onEveryReplica(Replica::freeze)) {
+      return site.onEveryReplica(replica -> site.databaseLink(replica).refuse());
     }
   }
 
