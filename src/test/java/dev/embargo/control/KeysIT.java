@@ -158,6 +158,8 @@ class KeysIT {
         () -> {
           Wait.until("the commit", () -> !states("undone").isEmpty());
           http.delete("/keys/undone").expect(200);
+          // Longer than a reader keeps its receipts on a link that works.
+          Wait.untilPast(inSeconds(5));
         });
 
     assertThat(states("undone")).containsExactly("cancelled");
