@@ -31,6 +31,8 @@ enum Kind {
   INVALID(1, "rejected"),
   /** Keyed and due in a few seconds; a fault sends its cancel. */
   DOOMED(0, "cancelled", "delivered"),
+  /** The same, with time to put a backlog before its cancel. */
+  DOOMED_LATER(0, "cancelled", "delivered"),
   LARGE(0, "delivered");
 
   private static final List<Kind> BY_SHARE =
@@ -74,6 +76,7 @@ enum Kind {
       case CANCELLED, REPLACED -> 3_600_000;
       case RACED -> random.nextInt(1_000);
       case DOOMED -> 8_000;
+      case DOOMED_LATER -> 30_000;
       default -> 1 + random.nextInt(3_000);
     };
   }

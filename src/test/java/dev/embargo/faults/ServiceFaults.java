@@ -118,7 +118,7 @@ final class ServiceFaults {
 
   private static void cancelWhileDown(Scene scene) throws Exception {
     Site site = scene.site;
-    List<Item> doomed = storeDoomed(scene, Way.AMQP, Way.OUTBOX);
+    List<Item> doomed = storeDoomed(scene, Kind.DOOMED, Way.AMQP, Way.OUTBOX);
     // Stopped first, so that none takes over from another and this is one fault, not three.
     site.replicas.forEach(Replica::freeze);
     site.replicas.forEach(Replica::kill);
@@ -135,7 +135,7 @@ final class ServiceFaults {
   /** The deliveries only trickle, so the cancels are read over a minute after they were sent. */
   private static void cancelBehindBacklog(Scene scene) throws InterruptedException {
     Site site = scene.site;
-    List<Item> doomed = storeDoomed(scene, Way.AMQP);
+    List<Item> doomed = storeDoomed(scene, Kind.DOOMED_LATER, Way.AMQP);
     TcpProxy.Tap trickle =
         bytes -> {
           if (bytes.contains(Item.LABEL)) {
@@ -154,7 +154,7 @@ final class ServiceFaults {
 
   /** The broker takes ten seconds to give the queue to another replica. */
   private static void cancelBehindFrozenReader(Scene scene) {
-    List<Item> doomed = storeDoomed(scene, Way.AMQP);
+    List<Item> doomed = storeDoomed(scene, Kind.DOOMED, Way.AMQP);
     long since = System.currentTimeMillis();
     try (Fault frozen = scene.inMidIntake(Replica::freeze)) {
       cancelInTime(scene, doomed);
@@ -163,9 +163,9 @@ final class ServiceFaults {
     }
   }
 
-  private static List<Item> storeDoomed(Scene scene, Way... ways) {
+  private static List<Item> storeDoomed(Scene scene, Kind kind, Way... ways) {
     List<Item> doomed =
-        Stream.of(ways).flatMap(way -> scene.load.send(20, Kind.DOOMED, way).stream()).toList();
+        Stream.of(ways).flatMap(way -> scene.load.send(20, kind, way).stream()).toList();
     long sent = System.currentTimeMillis();
     Wait.until("the messages to be stored", () -> scene.arrivals.flowsSince(sent));
     return doomed;

@@ -125,6 +125,8 @@ public final class Replica {
     return env("LD_PRELOAD", setting("FAKETIME_LIBRARY"))
         .env("FAKETIME", "%+d".formatted(skew.toSeconds()))
         .env("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+        // With the jars' times changed too, the JVM would refuse its class archive.
+        .env("NO_FAKE_STAT", "1")
         // With this work-around of the library's on, every timed wait in a JVM returns at once.
         .env("FAKETIME_FORCE_MONOTONIC_FIX", "0");
   }
