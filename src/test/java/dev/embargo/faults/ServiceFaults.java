@@ -101,12 +101,24 @@ final class ServiceFaults {
       roll(scene);
     }
     Replica survivor = killed(scene.anyReplica()).launch().awaitReady();
-    Wait.until(
-        "the rotation",
-        () -> new Http(survivor.url()).get("/encryption").body().path("remaining").asLong(1) == 0);
+    // However slow the machine, it must never stand still.
+    for (long left = remaining(survivor); left > 0; left = remaining(survivor)) {
+      long before = left;
+      // To count them is a scan, which would slow what it waits for.
+      Wait.untilPast(Wait.inSeconds(2));
+      Wait.until("the rotation to go on", () -> remaining(survivor) <= Math.max(0, before - 5_000));
+    }
     scene.site.encryptionKey = next;
     // Whichever replica a later fault restarts does without the old key.
     scene.site.replicas.forEach(replica -> replica.env("EMBARGO_ENCRYPTION_KEYS", next));
+  }
+
+  private static long remaining(Replica replica) {
+    return new Http(replica.url())
+        .get("/encryption")
+        .body()
+        .path("remaining")
+        .asLong(Long.MAX_VALUE);
   }
 
   /** The replica keeps its wrong clock through all the faults that follow. */
