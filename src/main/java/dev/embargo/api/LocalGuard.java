@@ -29,7 +29,7 @@ final class LocalGuard {
 
   private static final Logger LOG = Logger.getLogger(LocalGuard.class);
   private static final Set<HttpMethod> READING = Set.of(HttpMethod.GET, HttpMethod.HEAD);
-  private static final int BEFORE_ALL_OTHERS = 10_000;
+  private static final int BEFORE_THE_ROUTES = 10_000;
 
   void register(@Observes Filters filters, Settings settings, Config config) {
     if (Login.of(settings, config) != Login.NONE) {
@@ -54,7 +54,7 @@ final class LocalGuard {
             context.next();
           }
         },
-        BEFORE_ALL_OTHERS);
+        BEFORE_THE_ROUTES);
   }
 
   private static boolean isLoopback(String host) {

@@ -18,7 +18,11 @@ import dev.embargo.store.messages.Retention;
 import dev.embargo.store.messages.TimerTable;
 import dev.embargo.store.release.RuleTable;
 import dev.embargo.store.transfer.ImportReceipts;
+import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.scheduler.Scheduled;
+import io.quarkus.scheduler.Scheduler;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.function.Function;
@@ -49,6 +53,11 @@ final class Housekeeping {
     this.loops = loops;
     this.hosts = hosts;
     this.retention = settings.retention();
+  }
+
+  /** Quarkus would start chores until the last moment, when they find no beans. */
+  void stop(@Observes @Priority(0) ShutdownEvent event, Scheduler scheduler) {
+    scheduler.pause();
   }
 
   /** Windows close whether or not anything can be released, as during a pause or an outage. */
