@@ -28,7 +28,9 @@ import java.time.Duration;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 
-/** The chores. Every replica does them, and they do not get in each other's way. */
+/**
+ * The chores. Every replica does them once it has started, since the start needs their connection.
+ */
 @Singleton
 final class Housekeeping {
   private static final Logger LOG = Logger.getLogger(Housekeeping.class);
@@ -61,7 +63,10 @@ final class Housekeeping {
   }
 
   /** Windows close whether or not anything can be released, as during a pause or an outage. */
-  @Scheduled(every = "1s", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "1s",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void expire() {
     chore(() -> {
       TimerTable.Closed closed =
@@ -77,17 +82,26 @@ final class Housekeeping {
     });
   }
 
-  @Scheduled(every = "5s", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "5s",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void forget() {
     chore(() -> inSteps(tx -> Retention.purgeMessages(tx, retention, STEP)));
   }
 
-  @Scheduled(every = "5s", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "5s",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void foldCounts() {
     chore(() -> counts.fold(database));
   }
 
-  @Scheduled(every = "3s", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "3s",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void evictFrozenReplicas() {
     chore(() -> {
       if (database.statements(Locks::evictFrozen) > 0) {
@@ -96,7 +110,10 @@ final class Housekeeping {
     });
   }
 
-  @Scheduled(every = "30s", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "30s",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void tidy() {
     chore(() -> {
       database.statements(Retention::purgeTimerChanges);
@@ -114,7 +131,11 @@ final class Housekeeping {
   }
 
   /** Starts the moving searches from their beginnings, in case one has stepped over something. */
-  @Scheduled(every = "5m", delayed = "5m", concurrentExecution = SKIP)
+  @Scheduled(
+      every = "5m",
+      delayed = "5m",
+      concurrentExecution = SKIP,
+      skipExecutionIf = Scheduled.ApplicationNotRunning.class)
   void sweep() {
     closedSince = Long.MIN_VALUE;
     chore(() -> database.statements(counts::sweep));
